@@ -1,0 +1,1 @@
+"""The scripts that make the files in `src/facehull/fitted`."""

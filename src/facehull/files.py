@@ -1,0 +1,46 @@
+"""Writing files so that an interruption leaves no half of one, and a person's name steers no path."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from facehull.errors import UsageError, cause_of
+
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|^[. @$#_~-]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a private file beside `target` that takes its place once the block has succeeded."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".facehull-", suffix=target.suffix[:16])
+        os.close(handle)
+        try:
+            yield Path(name)
+            Path(name).replace(target)
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot write {target}: {cause_of(error)}") from error
+
+
+def write_file(target: Path, content: bytes) -> None:
+    with replacing(target) as draft:
+        draft.write_bytes(content)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def escape_name(name: str) -> str:
+    """One visible path component for any name, on any system. `urllib.parse.unquote` gives the name back."""
+    escaped = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    return f"%{ord(escaped[0]):02X}{escaped[1:]}" if _WINDOWS_DEVICE.match(escaped) else escaped

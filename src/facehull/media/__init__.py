@@ -1,0 +1,1 @@
+"""Decoding photos and video, and finding them in folders."""

@@ -1,0 +1,132 @@
+"""Photos as upright 8-bit RGB, decoded no larger than needed."""
+
+import io
+from dataclasses import dataclass
+from functools import cache
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from facehull.arrays import Pixels
+from facehull.errors import NotMediaError, UnreadableError, cause_of
+
+MAX_PIXELS = 250_000_000
+_COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
+_OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
+_EXIF_ORIENTATION = 0x0112
+_DEEP_GREY_RANGES = (1, 255, 1023, 4095, 16383, 65535)
+
+
+@dataclass(frozen=True)
+class Photo:
+    pixels: Pixels
+    size: tuple[int, int]
+    """Width and height of the upright picture at full size; `pixels` may be smaller."""
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels.shape[:2]) / max(self.size)
+
+
+def read_photo(file: IO[bytes], at_least: int | None = None) -> Photo:
+    """Decode a photo. A JPEG is reduced while decoding, as long as its longer side stays `at_least` this."""
+    try:
+        return _decode(_open(file), at_least)
+    except UnidentifiedImageError as error:
+        raise NotMediaError("not a photo or video") from error
+    except Image.DecompressionBombError as error:
+        raise _too_large() from error
+    except UnreadableError:
+        raise
+    except Exception as error:  # Pillow's decoders signal damage with a dozen unrelated types.
+        raise UnreadableError(f"damaged or incomplete picture: {cause_of(error)}") from error
+
+
+def photo_of(picture: Image.Image | np.ndarray) -> Photo:
+    """Wrap a picture that is already in memory."""
+    if isinstance(picture, np.ndarray):
+        picture = picture[..., 0] if picture.shape[2:] == (1,) else picture
+        if picture.dtype != np.uint8 or picture.size == 0 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,), (4,)):
+            raise UnreadableError(
+                f"an array must be uint8 of shape (height, width, 3), not {picture.dtype} of shape {picture.shape}"
+            )
+        check_size(picture.shape[1], picture.shape[0])
+        if picture.shape[2:] == (3,):
+            return Photo(np.ascontiguousarray(picture), (picture.shape[1], picture.shape[0]))
+        picture = Image.fromarray(picture)
+    check_size(*picture.size)
+    try:
+        upright = ImageOps.exif_transpose(picture)
+    except (OSError, ValueError) as error:
+        raise UnreadableError(f"damaged or closed picture: {cause_of(error)}") from error
+    return Photo(_as_rgb(upright), upright.size)
+
+
+def orientation_of(file: IO[bytes]) -> int:
+    """The EXIF orientation, 1 to 8, that turns the stored pixels upright."""
+    orientation = _open(file).getexif().get(_EXIF_ORIENTATION, 1)
+    return orientation if orientation in range(1, 9) else 1
+
+
+def encode_jpeg(pixels: Pixels, quality: int = 90) -> bytes:
+    encoded = io.BytesIO()
+    Image.fromarray(pixels).save(encoded, "JPEG", quality=quality)
+    return encoded.getvalue()
+
+
+def decode_crop(jpeg: bytes) -> Pixels:
+    return read_photo(io.BytesIO(jpeg)).pixels
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise _too_large()
+    if not width * height:
+        raise UnreadableError("the picture has no pixels")
+
+
+def _too_large() -> UnreadableError:
+    return UnreadableError(f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; shrink it first")
+
+
+def _open(file: IO[bytes]) -> Image.Image:
+    if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit turns away 200-megapixel phone photos.
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    try:
+        return Image.open(file, formats=_COMMON_FORMATS)
+    except UnidentifiedImageError:
+        _load_other_formats()
+        return Image.open(file, formats=_OTHER_FORMATS)
+
+
+@cache
+def _load_other_formats() -> None:
+    import pillow_heif
+
+    Image.init()
+    pillow_heif.register_heif_opener(thumbnails=False)
+
+
+def _decode(image: Image.Image, at_least: int | None) -> Photo:
+    check_size(*image.size)
+    full_side = max(image.size)
+    full_short_side = min(image.size)
+    if at_least is not None and full_side >= 2 * at_least and image.format in ("JPEG", "MPO"):
+        image.draft(None, (max(1, image.width * at_least // full_side), max(1, image.height * at_least // full_side)))
+    image.load()
+    ImageOps.exif_transpose(image, in_place=True)
+    size = (full_side, full_short_side) if image.width >= image.height else (full_short_side, full_side)
+    return Photo(_as_rgb(image), size)
+
+
+def _as_rgb(image: Image.Image) -> Pixels:
+    if image.mode in ("I", "F") or image.mode.startswith("I;16"):
+        # Files rarely say how many of their bits are in use, and `convert` would clip them all to white.
+        grey = np.nan_to_num(np.asarray(image, np.float32)).clip(0)
+        peak = float(grey.max())
+        white = next((top for top in _DEEP_GREY_RANGES if peak <= top), peak)
+        image = Image.fromarray(np.rint(grey * (255 / white)).astype(np.uint8))
+    elif image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -1,0 +1,128 @@
+"""What users hand over (paths, folders, bytes, pictures in memory), as a flat sequence of items."""
+
+import hashlib
+import io
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from PIL import Image
+
+from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
+from facehull.media.photo import Photo, photo_of, read_photo
+
+Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+Sources = Source | Iterable[Source]
+
+RAW_SUFFIXES = frozenset(".3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .mrw .nef .nrw .orf .pef .raf .rw2 .sr2 .srw .x3f".split())
+MEDIA_SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .heif .jpe .jpeg .jpg .jxl .mpo .pgm .png .ppm .tif .tiff .webp "
+    ".3gp .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split()
+)
+_SYSTEM_NAMES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"})
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    label: str
+    """The path as the user gave it, joined with the file's path below it."""
+    content: Path | bytes | Image.Image | np.ndarray
+    below: tuple[str, ...] = ()
+    """The file's path below the folder that the user gave; empty if the user named the file itself."""
+    problem: str | None = None
+
+    def open(self) -> IO[bytes]:
+        if self.problem:
+            raise UnreadableError(self.problem)
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        assert isinstance(self.content, Path)
+        try:
+            if not stat.S_ISREG(self.content.stat().st_mode):
+                raise NotMediaError("not a regular file")
+            return self.content.open("rb")
+        except (OSError, ValueError) as error:
+            raise UnreadableError(cause_of(error)) from error
+
+    def photo(self, at_least: int | None = None) -> Photo:
+        """Raises `NotMediaError` if the content is no photo; it may still be a clip."""
+        if isinstance(self.content, Image.Image | np.ndarray):
+            return photo_of(self.content)
+        with self.open() as file:
+            if self._suffix in RAW_SUFFIXES:
+                raise UnreadableError("camera RAW files are not read; export a JPEG from it")
+            return read_photo(file, at_least)
+
+    def digest(self) -> str:
+        if isinstance(self.content, Image.Image | np.ndarray):
+            return hashlib.sha256(photo_of(self.content).pixels.tobytes()).hexdigest()
+        with self.open() as file:
+            try:
+                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            except OSError as error:
+                raise UnreadableError(cause_of(error)) from error
+
+    @property
+    def must_be_media(self) -> bool:
+        """Whether failing to read it is an error. Content decides what a file is, but its name says what was meant."""
+        return not self.below or self._suffix in MEDIA_SUFFIXES
+
+    @property
+    def _suffix(self) -> str:
+        return Path(self.label).suffix.lower()
+
+
+def items_of(sources: Sources | Item | Iterable[Item]) -> Iterator[Item]:
+    """Folders are searched to any depth, in natural order, passing over hidden and system files."""
+    source: Any = sources
+    if isinstance(source, Item):
+        yield source
+    elif isinstance(source, str | os.PathLike):
+        label = os.fspath(source)
+        if os.path.isdir(label):  # noqa: PTH112 - Path("") is the working folder, and Path.is_dir can raise.
+            yield from _walk(label)
+        else:
+            yield Item(label, Path(label), problem=None if label else "the path is empty")
+    elif isinstance(source, bytes | bytearray | memoryview):
+        yield Item("<bytes>", bytes(source))
+    elif isinstance(source, Image.Image | np.ndarray):
+        yield Item("<image>", source)
+    elif isinstance(source, io.IOBase) or not isinstance(source, Iterable):
+        raise UsageError(f"a source is a path, bytes, a PIL image or an RGB array, not {type(source).__name__}")
+    else:
+        for each in source:
+            yield from items_of(each)
+
+
+def _walk(root: str) -> Iterator[Item]:
+    visited: set[str] = set()
+    pending: list[tuple[str, tuple[str, ...], bool]] = [(root, (), True)]
+    while pending:
+        label, below, is_folder = pending.pop()
+        if not is_folder:
+            yield Item(label, Path(label), below)
+        elif (real := os.path.realpath(label)) not in visited:  # Links may loop, or lead to a folder already seen.
+            visited.add(real)
+            try:
+                with os.scandir(label) as listing:
+                    entries = [entry for entry in listing if entry.name[0] != "." and entry.name.lower() not in _SYSTEM_NAMES]
+            except OSError as error:
+                yield Item(label, Path(label), below, f"cannot list the folder: {cause_of(error)}")
+                continue
+            for entry in sorted(entries, key=lambda entry: _natural_key(entry.name), reverse=True):
+                is_link = entry.is_symlink()
+                if is_link and not os.path.exists(entry.path) and Path(entry.name).suffix.lower() not in MEDIA_SUFFIXES:  # noqa: PTH110
+                    continue
+                is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()  # noqa: PTH112
+                # A link to a folder inside the tree would claim that folder's files under the link's name.
+                if not (is_link and is_folder and Path(entry.path).resolve().is_relative_to(Path(root).resolve())):
+                    pending.append((entry.path, (*below, entry.name), is_folder))
+
+
+def _natural_key(name: str) -> tuple[list[str], str]:
+    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name

@@ -1,0 +1,147 @@
+"""Clips as a stream of upright frames, each at its own time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from facehull.arrays import Pixels
+from facehull.errors import NotMediaError, UnreadableError, cause_of
+from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
+from facehull.media.photo import check_size
+
+# FFmpeg also opens playlists and scripts, which name other files and addresses. Only real containers are let through.
+_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,ivf,yuv4mpegpipe,rm,mp3,wav,flac,aac"
+_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+THUMBNAIL_SIZE = (64, 36)
+MAX_FRAME_PIXELS = 70_000_000
+_MISSING_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A decoded frame. Conversion to RGB costs more than decoding, so it waits until it is asked for."""
+
+    time: float
+    duration: float
+    thumbnail: Pixels
+    _decoded: Any
+    _size: tuple[int, int]
+    _matrix: tuple[int, int, int, int]
+
+    def pixels(self) -> Pixels:
+        """Upright RGB with square pixels, in standard dynamic range."""
+        frame = self._decoded
+        rgb = VideoReformatter().reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
+        if frame.color_trc in HDR_TRANSFERS:
+            rgb = to_standard_range(rgb, frame.color_trc)
+        a, b, c, d = self._matrix  # The display matrix sends (x, y) to (ax + cy, bx + dy).
+        if abs(b) > abs(a):
+            rgb, a, d = cv2.transpose(rgb), c, b
+        if a < 0 or d < 0:
+            rgb = cv2.flip(rgb, -1 if a < 0 and d < 0 else int(a < 0))
+        return np.ascontiguousarray(rgb)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._size[::-1] if abs(self._matrix[1]) > abs(self._matrix[0]) else self._size
+
+
+class Clip:
+    """An open clip. After `frames` has ended, `problem` says whether it ended early."""
+
+    def __init__(self, file: IO[bytes], threads: int = 0) -> None:
+        try:
+            self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS, metadata_errors="replace")
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise NotMediaError("not a photo or video that can be read: empty, damaged or of an unknown kind") from error
+        videos = [each for each in self.container.streams.video if not each.disposition & each.disposition.attached_pic]
+        if not videos or videos[0].codec_context is None:
+            self.container.close()
+            if videos:
+                raise UnreadableError("the video's codec is not supported")
+            raise NotMediaError("sound only, not a video")
+        self.stream = videos[0]
+        self.stream.thread_type, self.stream.thread_count = "AUTO", threads
+        self.start = (self.container.start_time or 0) / av.time_base
+        self.duration: float | None = self.container.duration / av.time_base if self.container.duration else None
+        self.problem: str | None = None
+        self._thumbnailer = VideoReformatter()
+        self._layout: tuple[tuple[int, int], tuple[int, int, int, int]] | None = None
+
+    def __enter__(self) -> "Clip":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.container.close()
+
+    def frames(self) -> Iterator[Frame]:
+        return (part for part in self.frames_and_sound() if isinstance(part, Frame))
+
+    def frames_and_sound(self) -> Iterator[Any]:
+        """Frames in order of time, between them the undecoded packets of the other streams."""
+        _check_frame_size(self.stream.width or 1, self.stream.height or 1)
+        last: Frame | None = None
+        reached, damage = 0.0, None
+        try:
+            for packet in self.container.demux():
+                if packet.pts is not None:
+                    reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base) - self.start)
+                if packet.stream is not self.stream:
+                    yield packet
+                    continue
+                try:
+                    decoded = packet.decode()
+                except av.FFmpegError as error:  # Later frames may be sound again.
+                    damage = damage or f"damaged near {last.time if last else 0:.1f} s ({cause_of(error)})"
+                    continue
+                for frame in decoded:
+                    last = self._wrap(frame, last)
+                    yield last
+        except (av.FFmpegError, OSError) as error:
+            damage = damage or f"damaged near {reached:.1f} s ({cause_of(error)})"
+        if last is None:
+            raise UnreadableError(f"no frame of the video can be decoded{f': {damage}' if damage else ''}")
+        # Matroska counts its duration from zero, wherever its first frame lies.
+        promised = self.duration and self.duration - (self.start if "matroska" in self.container.format.name else 0)
+        if promised and promised - reached > max(_MISSING_SECONDS, 2 * last.duration):
+            damage = f"the clip ends early, at {last.time + last.duration:.1f} s of {promised:.1f} s"
+        self.problem = damage
+
+    def _wrap(self, frame: Any, last: Frame | None) -> Frame:
+        if self._layout is None:
+            stretch = float(self.stream.sample_aspect_ratio or 1)
+            size = (round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1)))
+            _check_frame_size(*size)
+            shown = frame.side_data.get("DISPLAYMATRIX")
+            matrix = np.frombuffer(shown, np.int32) if shown else np.eye(3, dtype=int).ravel()
+            self._layout = size, (int(matrix[0]), int(matrix[1]), int(matrix[3]), int(matrix[4]))
+        duration = float((frame.duration or 0) * (frame.time_base or 0)) or 1 / float(self.stream.guessed_rate or 25)
+        time = None if frame.time is None else max(frame.time - self.start, 0.0)
+        if time is None or (last and time <= last.time):  # Raw streams have no times, and joined ones start again.
+            time = last.time + last.duration if last else 0.0
+        small = self._thumbnailer.reformat(frame, *THUMBNAIL_SIZE, "gray", interpolation="POINT", threads=1)
+        return Frame(time, duration, small.to_ndarray().copy(), frame, *self._layout)
+
+
+class _Unnamed:
+    """A file without its name, so that FFmpeg goes by content alone."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.read, self.tell, self._file = file.read, file.tell, file
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):  # FFmpeg probes before the start of a short file, and expects a refusal.
+            return -1
+
+
+def _check_frame_size(width: int, height: int) -> None:
+    check_size(width, height)
+    if width * height > MAX_FRAME_PIXELS:
+        raise UnreadableError(f"frames are larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels; shrink the video first")

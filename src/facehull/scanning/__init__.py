@@ -1,0 +1,1 @@
+"""From files to described faces and tracks, in parallel."""

@@ -1,0 +1,61 @@
+"""What a scan finds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from facehull.arrays import Matrix
+from facehull.core.samples import evenly_spaced
+from facehull.results import Box, Face
+from facehull.vision.crops import Crop
+from facehull.vision.detection import Detection
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What to take from each face, besides its place."""
+
+    descriptors: bool = True
+    crops: bool = False
+    every_pose: bool = False
+    """Describe a track as often as it is detected, as enrolling needs, and not only as often as naming it does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A face in a photo, with one descriptor, or a track, with several."""
+
+    face: Face
+    descriptors: Matrix
+    """Samples x blocks x numbers."""
+    crops: tuple[Crop, ...] = ()
+    times: tuple[float, ...] = ()
+
+    def thinned(self, most: int) -> "Sighting":
+        kept = evenly_spaced(len(self.descriptors), most)
+        crops, times = (tuple(values[i] for i in kept) if values else () for values in (self.crops, self.times))
+        return replace(self, descriptors=self.descriptors[kept], crops=crops, times=times)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One file's faces. A long clip comes in several parts, so that memory does not grow with it."""
+
+    source: str
+    sightings: tuple[Sighting, ...] = ()
+    error: str | None = None
+    size: tuple[int, int] | None = None
+    is_video: bool = False
+    passed_over: bool = False
+    last_part: bool = True
+
+
+def box_within(box: Matrix, size: tuple[int, int]) -> Box:
+    x1, y1, x2, y2 = np.rint(box).clip(0, size * 2).astype(int).tolist()
+    return x1, y1, x2, y2
+
+
+def face_of(detection: Detection, size: tuple[int, int]) -> Face:
+    points = detection.landmarks
+    landmarks = None if points is None else tuple((x, y) for x, y in points.round(1).tolist())
+    return Face(box_within(detection.box, size), round(detection.score, 4), landmarks)

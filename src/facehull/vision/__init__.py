@@ -1,0 +1,1 @@
+"""From pixels to described faces: detectors, alignment, descriptors, tracking and the model files."""

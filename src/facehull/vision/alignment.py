@@ -1,0 +1,40 @@
+"""Warping a face onto the standard five-point layout."""
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.vision.detection import shrink
+
+FIVE_POINTS = np.array(
+    [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]]
+)
+"""Where ArcFace and its kin expect the landmarks in a 112 x 112 crop."""
+
+
+def similarity_transform(source: Matrix, target: Matrix) -> Matrix:
+    """The 2 x 3 rotation, scaling and shift that best carries `source` to `target`, by least squares."""
+    z, w = source @ (1, 1j), target @ (1, 1j)
+    centred = z - z.mean()
+    factor = np.vdot(centred, w) / max(np.vdot(centred, centred).real, 1e-9) or 1e-3
+    shift = w.mean() - factor * z.mean()
+    return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
+
+
+def transform_points(points: Matrix, transform: Matrix) -> Matrix:
+    return points @ transform[:, :2].T + transform[:, 2]
+
+
+def warp(pixels: Pixels, transform: Matrix, size: tuple[int, int]) -> Pixels:
+    """`cv2.warpAffine` to `size` (width, height), smoothing first where it would skip pixels."""
+    zoom = float(np.sqrt(abs(np.linalg.det(transform[:, :2]))))
+    if zoom < 0.6:
+        corners = np.array([[0, 0], [size[0], 0], [0, size[1]], size], float)
+        needed = transform_points(corners, cv2.invertAffineTransform(transform))
+        limit = np.array(pixels.shape[1::-1])
+        start = np.floor(needed.min(0)).clip(0, limit - 1).astype(int)
+        stop = np.ceil(needed.max(0) + 1).clip(start + 1, limit).astype(int)
+        pixels, factors = shrink(pixels[start[1] : stop[1], start[0] : stop[0]], (stop - start).max() * zoom * 1.2)
+        origin = start + 0.5 / factors - 0.5
+        transform = np.column_stack([transform[:, :2] / factors, transform_points(origin, transform)])
+    return cv2.warpAffine(pixels, transform, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -1,0 +1,45 @@
+"""The colour crop that stands for a face once its photo has gone."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Pixels
+from facehull.media.photo import encode_jpeg
+from facehull.vision.detection import Detection, shrink
+
+CROP_SIDE = 224
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    jpeg: bytes
+    face: Detection
+    """Where the face lies in the crop."""
+    sharpness: float
+
+
+def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[Pixels, Detection]:
+    """Twice the face's box, upright and at most `side` pixels, and the face within it."""
+    extent, limit = face.box[2:] - face.box[:2], np.array(pixels.shape[1::-1])
+    start = np.floor(face.centre - extent).clip(0, limit - 1).astype(int)
+    stop = np.ceil(face.centre + extent).clip(start + 1, limit).astype(int)
+    small, factors = shrink(pixels[start[1] : stop[1], start[0] : stop[0]], side)
+    inside = face.moved(factors, -start * factors).turned(face.turns, small.shape[1], small.shape[0])
+    return np.ascontiguousarray(np.rot90(small, face.turns)), inside
+
+
+def crop_of(pixels: Pixels, face: Detection) -> Crop:
+    picture, inside = cut_out(pixels, face)
+    return Crop(encode_jpeg(picture), replace(inside, turns=0), _sharpness(picture, inside))
+
+
+def _sharpness(pixels: Pixels, face: Detection) -> float:
+    """Fine detail against coarse contrast on the face at 32 px, so that neither size nor exposure counts."""
+    x1, y1, x2, y2 = face.box.clip(0).astype(int)
+    region = pixels[y1:y2, x1:x2]
+    if not region.size:
+        return 0.0
+    grey = cv2.resize(cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
+    return float(np.abs(cv2.Laplacian(grey, cv2.CV_32F)[2:-2, 2:-2]).mean() / (grey.std() + 1))

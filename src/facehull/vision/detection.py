@@ -1,0 +1,92 @@
+"""What a detector reports, and the geometry that every detector shares."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    box: Matrix
+    """x1, y1, x2, y2. It may reach past the picture's edge."""
+    landmarks: Matrix | None
+    """Eyes, nose tip and mouth corners, 5 x 2. None for a picture that is already a face crop."""
+    score: float
+    turns: int = 0
+    """Anticlockwise quarter turns of the picture that bring this face upright."""
+
+    @property
+    def centre(self) -> Matrix:
+        return (self.box[:2] + self.box[2:]) / 2
+
+    @property
+    def size(self) -> float:
+        """Side of the square with the box's area."""
+        return float(np.sqrt(max((self.box[2] - self.box[0]) * (self.box[3] - self.box[1]), 1.0)))
+
+    def moved(self, scale: float | Matrix = 1.0, shift: Matrix | tuple[float, float] = (0.0, 0.0)) -> "Detection":
+        """The same face after `point * scale + shift`."""
+        landmarks = None if self.landmarks is None else self.landmarks * scale + shift
+        return replace(self, box=(self.box.reshape(2, 2) * scale + shift).ravel(), landmarks=landmarks)
+
+    def turned(self, turns: int, width: int, height: int) -> "Detection":
+        """The same face after `np.rot90(picture, turns)` of a picture of this width and height."""
+        points = self.box.reshape(2, 2) if self.landmarks is None else np.vstack([self.box.reshape(2, 2), self.landmarks])
+        for _ in range(turns % 4):
+            points = np.column_stack([points[:, 1], width - points[:, 0]])
+            width, height = height, width
+        box = np.concatenate([points[:2].min(0), points[:2].max(0)])
+        return Detection(box, None if self.landmarks is None else points[2:], self.score, (self.turns - turns) % 4)
+
+
+class Detector(Protocol):
+    accepted: float
+    """The score from which a detection counts as a face."""
+    certain: float
+    """The score from which a detection is surely an upright face."""
+    side: int
+    """The longer side at which a picture is searched first."""
+
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        """Faces and weaker candidates at this resolution, best first."""
+
+    def refine(self, pixels: Pixels, face: Detection) -> Detection:
+        """The same face, with landmarks good enough to describe it."""
+
+
+def shrink(pixels: Pixels, side: float) -> tuple[Pixels, Matrix]:
+    """The picture with its longer side at most `side`, and the x and y factors that it was scaled by."""
+    height, width = pixels.shape[:2]
+    factor = side / max(height, width)
+    if factor >= 1:
+        return pixels, np.ones(2)
+    size = (max(1, round(width * factor)), max(1, round(height * factor)))
+    # Exact halving has a fast path in OpenCV; what remains is too little to alias.
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR), np.array([size[0] / width, size[1] / height])
+
+
+def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matrix:
+    """Intersection over union (or over the smaller area) of every box in `first` with every box in `second`."""
+    a, b = first.reshape(-1, 1, 4), second.reshape(1, -1, 4)
+    shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(-1)
+    area_a, area_b = (a[..., 2:] - a[..., :2]).prod(-1), (b[..., 2:] - b[..., :2]).prod(-1)
+    return shared / np.maximum(np.minimum(area_a, area_b) if of_smaller else area_a + area_b - shared, 1e-9)
+
+
+def without_repeats(faces: list[Detection]) -> list[Detection]:
+    """Best first, and none that lies mostly inside a better one, or around it."""
+    faces = sorted(faces, key=lambda face: -face.score)
+    if len(faces) < 2:
+        return faces
+    boxes = np.array([face.box for face in faces])
+    kept = [0]
+    for index in range(1, len(faces)):
+        if overlap(boxes[index], boxes[kept], of_smaller=True).max() < 0.6:
+            kept.append(index)
+    return [faces[index] for index in kept]

@@ -1,0 +1,86 @@
+"""Embedding networks on the five-point 112 x 112 crop: SFace (Zhong et al., 2021), or one that the user plugs in."""
+
+import hashlib
+import tomllib
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.errors import ModelError, cause_of
+from facehull.files import sha256_of
+from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
+from facehull.vision.detection import Detection
+from facehull.vision.model_files import SFACE
+from facehull.vision.runtime import Network, taking_rgb_bytes
+
+SIDE = 112
+DESCRIPTION_FILE = "network.toml"
+
+
+@dataclass(frozen=True)
+class NetworkInput:
+    """What a network expects: `(pixel - mean) / scale`, with pixels from 0 to 255."""
+
+    channels: str = "RGB"
+    layout: str = "NCHW"
+    mean: float | list[float] = 0.0
+    scale: float | list[float] = 1.0
+
+    def adapt(self, model: Any) -> Any:
+        model.reshape({0: [1, SIDE, SIDE, 3] if self.layout == "NHWC" else [1, 3, SIDE, SIDE]})
+        return taking_rgb_bytes(
+            model, bgr=self.channels == "BGR", channels_last=self.layout == "NHWC", mean=self.mean, scale=self.scale
+        )
+
+
+class Embedding:
+    needs_landmarks = True
+
+    def __init__(self, path: Path, identity: str, expects: NetworkInput) -> None:
+        self.identity = identity
+        self._path = path
+        self._network = Network(path, identity, expects.adapt)
+
+    def describe(self, pixels: Pixels, face: Detection) -> Matrix:
+        if face.landmarks is None:
+            crop = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        else:
+            crop = warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE))
+        vector = self._network(crop).reshape(1, -1)
+        if not np.isfinite(vector).all():
+            raise ModelError(f"{self._path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
+        return vector / max(np.linalg.norm(vector), np.float32(1e-20))
+
+
+def sface(path: Path) -> Embedding:
+    return Embedding(path, f"sface {SFACE.sha256}", NetworkInput())
+
+
+def plugged_in(folder: Path) -> Embedding:
+    """The one ONNX file in `folder`, fed as its `network.toml` says."""
+    try:
+        networks = [path for path in folder.iterdir() if path.suffix.lower() == ".onnx"]
+    except OSError as error:
+        raise ModelError(f"cannot read the network folder {folder}: {cause_of(error)}") from error
+    if len(networks) != 1:
+        raise ModelError(f"{folder} must hold exactly one .onnx file, not {len(networks)}")
+    expects = _read_description(folder / DESCRIPTION_FILE)
+    identity = hashlib.sha256(repr((sha256_of(networks[0]), asdict(expects))).encode()).hexdigest()
+    return Embedding(networks[0], f"custom {identity}", expects)
+
+
+def _read_description(path: Path) -> NetworkInput:
+    example = 'it should have lines like channels = "RGB", layout = "NCHW", mean = 127.5 and scale = 127.5'
+    try:
+        given = NetworkInput(**{key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()})
+        mean, scale = (np.broadcast_to(np.asarray(value, float), 3) for value in (given.mean, given.scale))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"cannot use {path} ({cause_of(error)}); {example}") from error
+    channels, layout = str(given.channels).upper(), str(given.layout).upper()
+    if channels not in ("RGB", "BGR") or layout not in ("NCHW", "NHWC") or not np.isfinite(mean + scale).all() or not scale.all():
+        raise ModelError(f"{path} needs channels RGB or BGR, layout NCHW or NHWC, and a scale other than 0")
+    return NetworkInput(channels, layout, mean.tolist(), scale.tolist())

@@ -1,0 +1,118 @@
+"""An engine: a detector and a descriptor, put together as a `Setup` asks."""
+
+import threading
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.choices import Setup
+from facehull.errors import FallbackWarning, NetworksUnavailableError
+from facehull.media.photo import Photo, decode_crop
+from facehull.vision import embedding
+from facehull.vision.alignment import FIVE_POINTS
+from facehull.vision.crops import Crop
+from facehull.vision.descriptors import Descriptor, EqualisedPixels, Lbp, MultiScaleLbp
+from facehull.vision.detection import Detection, Detector, overlap
+from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
+from facehull.vision.search import search_frame, search_photo
+from facehull.vision.viola_jones import ViolaJones
+from facehull.vision.yunet import YuNet
+
+_PLAIN_DESCRIPTORS: dict[str | None, Descriptor] = {"lbp": Lbp(), "mlbp": MultiScaleLbp(), "pixels": EqualisedPixels()}
+_building = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    setup: Setup
+    detector: Detector
+    descriptor: Descriptor
+
+    def __reduce__(self) -> tuple[Callable[[Setup], "Engine"], tuple[Setup]]:
+        # A worker on another machine builds its own, from its own model files.
+        return load_engine, (self.setup,)
+
+    def find(self, photo: Photo, full_size: Callable[[], Photo]) -> tuple[Photo, list[Detection]]:
+        """The faces with their final landmarks, and the decoding that their coordinates refer to."""
+        if self.setup.aligned:
+            return photo, [self._whole_picture(photo.pixels)]
+        photo, faces = search_photo(self.detector, photo, full_size)
+        return photo, [self.refine(photo.pixels, face) for face in faces]
+
+    def refine(self, pixels: Pixels, face: Detection) -> Detection:
+        if face.landmarks is not None or not face.turns:
+            return self.detector.refine(pixels, face)
+        height, width = pixels.shape[:2]
+        upright = np.rot90(pixels, face.turns)
+        found = self.detector.refine(upright, face.turned(face.turns, width, height))
+        return found.turned(-face.turns, upright.shape[1], upright.shape[0])
+
+    def describe(self, pixels: Pixels, face: Detection) -> Matrix:
+        return self.descriptor.describe(pixels, face)
+
+    def describe_crop(self, crop: Crop) -> Matrix:
+        """Describe a stored crop, whichever engine made it."""
+        pixels = decode_crop(crop.jpeg)
+        if crop.face.landmarks is None or np.allclose(crop.face.box, (0, 0, *pixels.shape[1::-1])):
+            return self.describe(pixels, self._whole_picture(pixels))
+        return self.describe(pixels, self._found_again(pixels, crop.face))
+
+    def _found_again(self, pixels: Pixels, face: Detection) -> Detection:
+        """This engine's own view of a face, if it has one: each detector places its landmarks a little differently."""
+        candidates = search_frame(self.detector, pixels, self.detector.side)
+        same = [found for found in candidates if overlap(found.box, face.box).item() > 0.35]
+        return self.detector.refine(pixels, same[0]) if same else face
+
+    def _whole_picture(self, pixels: Pixels) -> Detection:
+        height, width = pixels.shape[:2]
+        whole = Detection(np.array([0.0, 0.0, width, height]), None, 1.0)
+        if not self.descriptor.needs_landmarks or (width, height) == (embedding.SIDE, embedding.SIDE):
+            return whole
+        # A crop made to any other convention has to be brought to the network's.
+        usual = replace(whole, landmarks=(FIVE_POINTS - (18, 24)) / (76, 88) * (width, height))
+        candidates = [face for face in search_frame(self.detector, pixels, 256) if face.size > whole.size / 3]
+        found = self.detector.refine(pixels, candidates[0]) if candidates else usual
+        return replace(whole, landmarks=found.landmarks)
+
+
+def load_engine(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
+    """Exactly the engine asked for. Networks are loaded once in a process."""
+    setup = setup.completed()
+    with _building:
+        detector = _yunet(locate(YUNET, setup.models, progress)) if setup.engine == "neural" else _viola_jones()
+        if setup.network is not None:
+            return Engine(setup, detector, embedding.plugged_in(setup.network))
+        if setup.descriptor == "sface":
+            return Engine(setup, detector, _sface(locate(SFACE, setup.models, progress)))
+        return Engine(setup, detector, _PLAIN_DESCRIPTORS[setup.descriptor])
+
+
+def load_engine_or_classic(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
+    """As `load_engine`, but `classic` stands in, with a warning, if no engine was asked for and the networks are away."""
+    try:
+        return load_engine(setup, progress)
+    except NetworksUnavailableError as error:
+        if setup.engine is not None or setup.descriptor == "sface" or setup.network is not None:
+            raise
+        warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
+        return load_engine(replace(setup, engine="classic"))
+
+
+@lru_cache(4)
+def _yunet(path: Path) -> Detector:
+    return YuNet(path)
+
+
+@lru_cache(1)
+def _viola_jones() -> Detector:
+    return ViolaJones()
+
+
+@lru_cache(4)
+def _sface(path: Path) -> Descriptor:
+    return embedding.sface(path)

@@ -1,0 +1,93 @@
+"""The two network files: taken from a folder or fetched once, and always checked by SHA-256."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from facehull.errors import ModelError, NetworksUnavailableError, UsageError, cause_of
+from facehull.files import sha256_of, write_file
+
+HUB_TIMEOUT = 4.0
+DownloadProgress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    name: str
+    repository: str
+    size: int
+    sha256: str
+
+
+YUNET = ModelFile(
+    "face_detection_yunet_2023mar.onnx",
+    "opencv/face_detection_yunet",
+    232_589,
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
+SFACE = ModelFile(
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "opencv/face_recognition_sface",
+    10_667_852,
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FACEHULL_CACHE") or platformdirs.user_cache_dir("facehull", appauthor=False))
+
+
+def locate(model: ModelFile, folder: Path | None, progress: DownloadProgress | None = None) -> Path:
+    """The checked file, from `folder`, else `FACEHULL_MODELS`, else the cache, which is filled from the hub."""
+    chosen = folder or os.environ.get("FACEHULL_MODELS")
+    if chosen:
+        return _from_folder(model, Path(chosen).expanduser())
+    path = cache_folder() / "models" / model.name
+    if not (path.is_file() and sha256_of(path) == model.sha256):
+        write_file(path, _download(model, progress))
+    return path
+
+
+def _from_folder(model: ModelFile, folder: Path) -> Path:
+    if not folder.is_dir():
+        raise UsageError(f"the models folder {folder} does not exist; correct --models or FACEHULL_MODELS")
+    path = folder / model.name
+    remedy = f"get it from huggingface.co/{model.repository}"
+    try:
+        intact = sha256_of(path) == model.sha256
+    except OSError as error:
+        raise NetworksUnavailableError(f"cannot read {path} ({cause_of(error)}); {remedy}") from error
+    if not intact:
+        raise ModelError(f"{path} is damaged (its SHA-256 is wrong); {remedy}")
+    return path
+
+
+def _download(model: ModelFile, progress: DownloadProgress | None) -> bytes:
+    # Not `hf_hub_download`: it retries for minutes, and reports details of the machine in its headers.
+    from huggingface_hub import get_session, hf_hub_url
+
+    remedy = "try again online, or put the file in a folder and pass --models"
+    content = bytearray()
+    try:
+        url = hf_hub_url(model.repository, model.name)
+        with get_session().stream("GET", url, timeout=HUB_TIMEOUT, follow_redirects=True) as response:
+            response.raise_for_status()
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > model.size:
+                    break
+                if progress:
+                    progress(f"Downloading {model.name}", len(content), model.size)
+    except Exception as error:  # The HTTP client behind the hub library, and so its error types, vary by version.
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else cause_of(error)
+        raise NetworksUnavailableError(
+            f"cannot download {model.name} from {model.repository} on Hugging Face ({cause}); {remedy}"
+        ) from error
+    if hashlib.sha256(content).hexdigest() != model.sha256:
+        raise NetworksUnavailableError(f"the download of {model.name} is damaged (its SHA-256 is wrong); {remedy}")
+    return bytes(content)

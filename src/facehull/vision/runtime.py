@@ -1,0 +1,137 @@
+"""Networks on OpenVINO: no telemetry, compiled once and cached, one single-threaded copy for each busy core."""
+
+import hashlib
+import io
+import platform
+import sys
+import threading
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.errors import ModelError, UsageError
+from facehull.files import write_file
+from facehull.parallel import core_count
+from facehull.vision.model_files import cache_folder
+
+_importing = threading.Lock()
+
+
+def import_openvino() -> ModuleType:
+    """Importing OpenVINO sends a usage event, unless its telemetry package cannot be imported."""
+    with _importing:
+        block = "openvino_telemetry" not in sys.modules
+        if block:
+            sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+        try:
+            import openvino
+        finally:
+            if block:
+                del sys.modules["openvino_telemetry"]
+    return openvino
+
+
+@cache
+def _core() -> Any:
+    return import_openvino().Core()
+
+
+class Network:
+    """A network that takes one RGB picture, and that any number of threads may call.
+
+    Each caller at work has a single-threaded copy to itself. OpenVINO's own streams would share the weights, but with
+    more than one of them, version 2026.5 unpacks SFace's quantised weights wrongly, and differently in each run.
+    """
+
+    def __init__(self, path: Path, identity: str, adapt: Callable[[Any], Any]) -> None:
+        """`adapt` makes the model take 1 x height x width x RGB bytes. `identity` must change when its result does."""
+        self._path, self._identity, self._adapt = path, identity, adapt
+        self._exported: io.BytesIO | None = None
+        self._idle: list[Any] = []
+        self._loading = threading.Lock()
+        self._callers = threading.Semaphore(core_count())
+
+    def __call__(self, pixels: Pixels) -> Matrix:
+        """The network's first output."""
+        with self._callers:
+            try:
+                request = self._idle.pop()
+            except IndexError:
+                request = self._new_request()
+            try:
+                request.infer({0: np.array(pixels[None], order="C")}, share_inputs=True, share_outputs=True)
+                return request.get_output_tensor(0).data[0].astype(np.float32)
+            except RuntimeError as error:
+                raise self._cannot_run(error) from error
+            finally:
+                self._idle.append(request)
+
+    def _new_request(self) -> Any:
+        with self._loading:
+            if self._exported is None:
+                # An imported model reads its weights straight from this buffer, which must therefore outlive it.
+                self._exported = io.BytesIO(self._compiled_bytes())
+            self._exported.seek(0)
+            return _core().import_model(self._exported, "CPU", _settings()).create_infer_request()
+
+    def _compiled_bytes(self) -> bytes:
+        processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
+        host = (import_openvino().__version__, platform.machine(), processor, _settings())
+        cached = cache_folder() / "compiled" / hashlib.sha256(repr((self._identity, host)).encode()).hexdigest()[:32]
+        with suppress(OSError):  # OpenVINO trusts its own cache blindly, so ours ends in a checksum.
+            content = cached.read_bytes()
+            if _checksum(memoryview(content)[:-4]) == content[-4:]:
+                return content[:-4]
+        exported = io.BytesIO()
+        try:
+            model = self._adapt(_core().read_model(self._path.read_bytes()))
+            _core().compile_model(model, "CPU", _settings()).export_model(exported)
+        except RuntimeError as error:
+            raise self._cannot_run(error) from error
+        with suppress(UsageError):  # A read-only cache only costs time.
+            write_file(cached, exported.getvalue() + _checksum(exported.getbuffer()))
+        return exported.getvalue()
+
+    def _cannot_run(self, error: RuntimeError) -> ModelError:
+        reason = str(error).strip().splitlines()[-1]
+        return ModelError(f"{self._path} is not an ONNX network that facehull can run: {reason}")
+
+
+def taking_rgb_bytes(model: Any, *, bgr: bool, channels_last: bool = False, mean: Any = 0, scale: Any = 1) -> Any:
+    """Fold layout, channel order and `(x - mean) / scale` into the model."""
+    openvino = import_openvino()
+    # Some exporters list the weights as further inputs, which nothing reads.
+    inputs = [parameter for parameter in model.get_parameters() if parameter.output(0).get_target_inputs()]
+    steps = openvino.preprocess.PrePostProcessor(openvino.Model(model.get_results(), inputs))
+    steps.input(0).tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    steps.input(0).model().set_layout(openvino.Layout("NHWC" if channels_last else "NCHW"))
+    preparation = steps.input(0).preprocess().convert_element_type(openvino.Type.f32)
+    if bgr:
+        preparation.reverse_channels()
+    if np.any(np.asarray(mean) != 0):
+        preparation.mean(np.broadcast_to(mean, 3).astype(float).tolist())
+    if np.any(np.asarray(scale) != 1):
+        preparation.scale(np.broadcast_to(scale, 3).astype(float).tolist())
+    return steps.build()
+
+
+@cache
+def _settings() -> dict[str, str]:
+    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    return {
+        "NUM_STREAMS": "1",
+        "INFERENCE_NUM_THREADS": "1",
+        "ENABLE_CPU_PINNING": "NO",
+        "INFERENCE_PRECISION_HINT": "bf16" if has_bf16 else "f32",
+    }
+
+
+def _checksum(content: memoryview) -> bytes:
+    return zlib.crc32(content).to_bytes(4)

@@ -1,0 +1,80 @@
+"""Finding every face in a picture: tiny ones in a crowd, one that fills the frame, and ones that lie on their side."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Pixels
+from facehull.errors import UnreadableError
+from facehull.media.photo import Photo
+from facehull.vision.detection import Detection, Detector, shrink, without_repeats
+
+MAX_FACES = 1000
+TINY, HUGE = 20, 260
+"""Faces outside these sizes, as the detector saw them, call for a look at another scale."""
+CLOSE_UP_SIDE = 160
+GLANCE_SIDE = 416
+ENOUGH_DETAIL = 56
+"""A face smaller than this in a reduced decoding is described from the full-size picture."""
+
+
+def search_photo(detector: Detector, photo: Photo, full_size: Callable[[], Photo]) -> tuple[Photo, list[Detection]]:
+    """The faces, largest first, and the decoding of the photo that their coordinates refer to."""
+    turns, faces = _search_any_way_up(detector, photo.pixels)
+    seen_at = min(1.0, detector.side / max(photo.pixels.shape[:2]))
+    tiny = [face.score >= detector.accepted for face in faces if face.size * seen_at < TINY]
+    crowded = max(photo.size) > detector.side and (any(tiny) or len(tiny) >= 4)
+    faces = [face for face in faces if face.score >= detector.accepted]
+    if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
+        faces = [face.moved(1 / photo.scale) for face in faces]
+        photo = full_size()
+    if crowded:
+        finer = _detect(detector, photo.pixels, 2 * detector.side, turns)
+        faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
+    return photo, within_limit(sorted(faces, key=lambda face: -face.size))
+
+
+def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) -> list[Detection]:
+    """Faces and weaker candidates at one resolution, with a second look where a close-up may have been missed."""
+    faces = _detect(detector, pixels, side, turns)
+    seen_at = min(1.0, side / max(pixels.shape[:2]))
+    if not any(face.score >= detector.certain for face in faces) or any(face.size * seen_at > HUGE for face in faces):
+        small, factors = shrink(pixels, CLOSE_UP_SIDE)
+        margin = max(small.shape) // 5
+        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        close_ups = [face.moved(1 / factors, -margin / factors) for face in _detect(detector, padded, side, turns)]
+        faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
+    return without_repeats(faces)
+
+
+def within_limit(faces: list[Detection]) -> list[Detection]:
+    if len(faces) > MAX_FACES:
+        raise UnreadableError(f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it into parts")
+    return faces
+
+
+def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[Detection]]:
+    faces = search_frame(detector, pixels, detector.side)
+    upright = _best_score(faces)
+    if upright >= detector.certain:
+        return 0, faces
+    small = shrink(pixels, GLANCE_SIDE)[0]
+    score, turns = max((_best_score(_detect(detector, small, GLANCE_SIDE, turns)), turns) for turns in (1, 2, 3))
+    if score >= detector.accepted and score > upright:
+        turned = search_frame(detector, pixels, detector.side, turns)
+        if _best_score(turned) >= max(detector.certain, upright + 0.03):
+            return turns, turned
+    return 0, faces
+
+
+def _detect(detector: Detector, pixels: Pixels, side: int, turns: int) -> list[Detection]:
+    small, factors = shrink(pixels, side)
+    if max(small.shape[:2]) < 64:
+        small, factors = cv2.resize(small, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), factors * 3
+    seen = np.ascontiguousarray(np.rot90(small, turns))
+    return [face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors) for face in detector.detect(seen)]
+
+
+def _best_score(faces: list[Detection]) -> float:
+    return max((face.score for face in faces), default=0.0)

@@ -1,0 +1,77 @@
+"""The YuNet face detector (Wu, Peng and Yu, 2023)."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.vision.alignment import FIVE_POINTS, similarity_transform, transform_points, warp
+from facehull.vision.detection import Detection
+from facehull.vision.model_files import YUNET
+from facehull.vision.runtime import Network, import_openvino, taking_rgb_bytes
+
+STRIDES = (8, 16, 32)
+WEAKEST = 0.4
+CLOSE_SIDE, CLOSE_ZOOM = 128, 0.8
+
+
+class YuNet:
+    accepted = 0.6
+    certain = 0.85
+    side = 1280
+
+    def __init__(self, path: Path) -> None:
+        self._network = Network(path, f"{YUNET.sha256} joined outputs", _adapt)
+
+    def detect(self, pixels: Pixels) -> list[Detection]:
+        height, width = pixels.shape[:2]
+        padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
+        boxes, landmarks, scores = _decode(self._network(padded), *padded.shape[:2])
+        sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+        kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
+        return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
+
+    def refine(self, pixels: Pixels, face: Detection) -> Detection:
+        """Detect the face again, upright and at a set size. SFace gains far more from this than it costs."""
+        assert face.landmarks is not None
+        transform = similarity_transform(face.landmarks, (FIVE_POINTS - (56, 62)) * CLOSE_ZOOM + CLOSE_SIDE / 2)
+        anchors = self._network(warp(pixels, transform, (CLOSE_SIDE, CLOSE_SIDE)))
+        boxes, landmarks, scores = _decode(anchors, CLOSE_SIDE, CLOSE_SIDE)
+        central = np.abs(boxes[:, :2] + boxes[:, 2:] - CLOSE_SIDE).max(1) < CLOSE_SIDE / 3
+        if not central.any():
+            return face
+        # Neighbouring anchors see the same face, and their average is steadier than the best of them.
+        weights = np.exp((scores - scores.max()) * 30) * central
+        average = np.tensordot(weights, landmarks, 1) / weights.sum()
+        return replace(face, landmarks=transform_points(average, cv2.invertAffineTransform(transform)))
+
+
+def _adapt(model: Any) -> Any:
+    """Take any size, and join the twelve outputs into one row an anchor: class, object, box and landmarks."""
+    openvino = import_openvino()
+    model.reshape([1, 3, -1, -1])
+    heads = {result.output(0).any_name: result.input_value(0) for result in model.get_results()}
+    levels = [
+        openvino.opset13.concat([heads[f"{head}_{stride}"] for head in ("cls", "obj", "bbox", "kps")], 2)
+        for stride in STRIDES
+    ]
+    return taking_rgb_bytes(openvino.Model([openvino.opset13.concat(levels, 1)], model.get_parameters()), bgr=True)
+
+
+def _decode(anchors: Matrix, height: int, width: int) -> tuple[Matrix, Matrix, Matrix]:
+    """Boxes, landmarks and scores of the anchors that see something like a face."""
+    found = np.flatnonzero(anchors[:, 0] * anchors[:, 1] >= WEAKEST**2)
+    rows = anchors[found].astype(np.float64)
+    starts = np.cumsum([0] + [(height // stride) * (width // stride) for stride in STRIDES])
+    level = np.searchsorted(starts, found, side="right") - 1
+    stride = np.array(STRIDES)[level]
+    row, column = np.divmod(found - starts[level], width // stride)
+    cell, stride = np.column_stack([column, row]), stride[:, None]
+    scores = np.sqrt(rows[:, 0].clip(0, 1) * rows[:, 1].clip(0, 1))
+    sizes = np.exp(rows[:, 4:6]) * stride
+    corners = (cell + rows[:, 2:4]) * stride - sizes / 2
+    landmarks = (rows[:, 6:].reshape(-1, 5, 2) + cell[:, None]) * stride[:, None]
+    return np.hstack([corners, corners + sizes]), landmarks, scores
