@@ -75,7 +75,9 @@ def pointing_frames(series, setup=NEURAL):
 
     def scan_all():
         return {
-            person: scan_pictures([(f"{person}/{series}/{i}", frame) for i, frame in enumerate(frames_of(clip))], setup, True)
+            person: scan_pictures(
+                [(f"{person}/{series}/{i}", frame) for i, frame in enumerate(frames_of(clip))], setup, True
+            )
             for person, (clip,) in people_in(f"pointing04/series{series}").items()
         }
 
@@ -94,13 +96,16 @@ def shrunk_scans(folder, width, setup=NEURAL, most=None):
         return scan.source, cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
 
     def scan_all():
-        return {person: scan_pictures(map(shrunk, found[:most]), setup, True) for person, found in scans(folder).items()}
+        return {
+            person: scan_pictures(map(shrunk, found[:most]), setup, True) for person, found in scans(folder).items()
+        }
 
     return cached(key_of(setup, f"{folder}-{width}px-{most}"), scan_all)
 
 
 def central(scan):
     """The sighting that a photo's label refers to, or None."""
+
     def distance(sighting):
         return np.linalg.norm(np.reshape(sighting.face.box, (2, 2)).mean(0) - np.array(scan.size) / 2)
 

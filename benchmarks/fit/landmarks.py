@@ -21,11 +21,17 @@ def examples(random):
         boxes = [face.box for face in detector.detect(np.ascontiguousarray(picture)) if face.size > 40]
         if not boxes:
             continue
-        grey, truth, guess = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.array(central(scan).face.landmarks), first_guess(boxes[0])
+        grey, truth, guess = (
+            cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY),
+            np.array(central(scan).face.landmarks),
+            first_guess(boxes[0]),
+        )
         for mirror in (False, True):
             if mirror:
                 grey = np.ascontiguousarray(grey[:, ::-1])
-                truth, guess = ((points * (-1, 1) + (grey.shape[1] - 1, 0))[MIRRORED_ORDER] for points in (truth, guess))
+                truth, guess = (
+                    (points * (-1, 1) + (grey.shape[1] - 1, 0))[MIRRORED_ORDER] for points in (truth, guess)
+                )
             for start in range(STARTS):
                 shake = cv2.getRotationMatrix2D(tuple(guess.mean(0)), random.normal(0, 7), random.normal(1, 0.07))
                 shake[:, 2] += random.normal(0, 3, 2)
@@ -39,7 +45,9 @@ def main():
     for stage in range(len(ZOOMS)):
         seen = [look(picture, guess, stage) for picture, guess in zip(pictures, guesses, strict=True)]
         features = np.array([each[0] for each in seen])
-        targets = np.array([transform_points(t, each[1]).ravel() - SIDE / 2 for t, each in zip(truths, seen, strict=True)])
+        targets = np.array(
+            [transform_points(t, each[1]).ravel() - SIDE / 2 for t, each in zip(truths, seen, strict=True)]
+        )
         penalty = np.diag(np.append(np.full(features.shape[1] - 1, RIDGE), 0))
         stages.append(np.linalg.solve(features.T @ features + penalty, features.T @ targets).astype(np.float32))
         guesses = [corrected(guess, *each, stages[-1]) for guess, each in zip(guesses, seen, strict=True)]

@@ -1,5 +1,6 @@
 """The engines, descriptors and methods that users choose between, and what goes together."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ CUSTOM = "custom"
 """The descriptor of a network that the user plugs in."""
 METHODS = ("hull", "ranking", "vote")
 STRANGER_RATE = 0.01
+PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,23 @@ class Setup:
         elif self.descriptor not in (None, CUSTOM):
             raise UsageError("a plugged-in network is the descriptor; give only one of the two")
 
+    @classmethod
+    def of(
+        cls,
+        engine: str | None,
+        descriptor: str | None,
+        models: PathLike | None,
+        network: PathLike | None,
+        aligned: bool = False,
+    ) -> "Setup":
+        return cls(engine, descriptor, optional_path(models), optional_path(network), aligned)
+
     def completed(self) -> "Setup":
         """With the defaults filled in."""
         engine = self.engine or "neural"
-        return replace(self, engine=engine, descriptor=self.descriptor or (CUSTOM if self.network else ENGINE_DESCRIPTORS[engine]))
+        return replace(
+            self, engine=engine, descriptor=self.descriptor or (CUSTOM if self.network else ENGINE_DESCRIPTORS[engine])
+        )
 
 
 def check_choice(what: str, value: str | None, allowed: tuple[str, ...]) -> None:
@@ -47,5 +62,5 @@ def check_rate(rate: float) -> float:
     return rate
 
 
-def optional_path(path: str | Path | None) -> Path | None:
+def optional_path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path).expanduser().absolute()

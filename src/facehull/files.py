@@ -30,9 +30,12 @@ def replacing(target: Path) -> Iterator[Path]:
         raise UsageError(f"cannot write {target}: {cause_of(error)}") from error
 
 
-def write_file(target: Path, content: bytes) -> None:
+def write_file(target: Path, content: bytes, like: Path | None = None) -> None:
+    """The file is its owner's alone, unless it is to be as readable as the file it is `like`."""
     with replacing(target) as draft:
         draft.write_bytes(content)
+        if like is not None:
+            draft.chmod(like.stat().st_mode & 0o666 | 0o600)
 
 
 def sha256_of(path: Path) -> str:
@@ -41,6 +44,11 @@ def sha256_of(path: Path) -> str:
 
 
 def escape_name(name: str) -> str:
-    """One visible path component for any name, on any system. `urllib.parse.unquote` gives the name back."""
+    """One visible path component for any name, on any system. `urllib.parse.unquote` gives the name back.
+
+    A name too long for a file system is cut, and ends in its hash so that it stays distinct.
+    """
     escaped = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    if len(escaped.encode()) > 220:
+        escaped = f"{escaped.encode()[:200].decode(errors='ignore')} {hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return f"%{ord(escaped[0]):02X}{escaped[1:]}" if _WINDOWS_DEVICE.match(escaped) else escaped

@@ -33,7 +33,9 @@ def _mark_worker() -> None:
     _worker.busy = True
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, ahead: int = 8) -> Iterator[Result]:
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, ahead: int = 8
+) -> Iterator[Result]:
     """`map` on threads, reading only `ahead` items a thread in advance, so that memory does not grow with the input."""
     threads = resolve_jobs(jobs)
     if threads == 1:

@@ -1,6 +1,7 @@
 """What the library returns."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in pixels of the upright, full-size picture."""
@@ -104,7 +105,19 @@ class EnrolledFace:
 class Problem:
     source: str
     cause: str
-    name: str | None = None
+
+
+@dataclass(frozen=True)
+class AddedFile:
+    source: str
+    name: str | None
+    status: Literal["enrolled", "already there", "set aside", "skipped", "unreadable"]
+    """A face that is set aside (someone else, or a hopeless blur) stays in the gallery, but is not used."""
+    faces: tuple[int, ...] = ()
+    """The numbers of the faces that were stored."""
+    note: str | None = None
+    error: str | None = None
+    """Why the file could not be read, or not to its end."""
 
 
 @dataclass(frozen=True)
@@ -112,15 +125,26 @@ class Added:
     """What `add` did."""
 
     enrolled: dict[str, int]
-    """The number of faces newly enrolled for each person."""
-    already_there: int = 0
-    set_aside: tuple[Problem, ...] = ()
-    """Kept in the gallery, but not used: someone else, a hopeless blur, or a face that cannot be chosen."""
-    skipped: tuple[Problem, ...] = ()
-    """Readable, but with no face to enrol."""
-    unreadable: tuple[Problem, ...] = ()
+    """The number of faces newly in use for each person."""
+    files: tuple[AddedFile, ...]
     passed_over: int = 0
     """Files in the folders that are neither photos nor clips."""
+
+    @property
+    def already_there(self) -> int:
+        return sum(file.status == "already there" for file in self.files)
+
+    @property
+    def set_aside(self) -> tuple[Problem, ...]:
+        return tuple(Problem(file.source, file.note or "") for file in self.files if file.status == "set aside")
+
+    @property
+    def skipped(self) -> tuple[Problem, ...]:
+        return tuple(Problem(file.source, file.note or "") for file in self.files if file.status == "skipped")
+
+    @property
+    def unreadable(self) -> tuple[Problem, ...]:
+        return tuple(Problem(file.source, file.error) for file in self.files if file.error)
 
 
 @dataclass(frozen=True)

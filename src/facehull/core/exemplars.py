@@ -56,7 +56,9 @@ def cluster_tree(X: Any, *, n_neighbors: int = 8, epsilon: float | None = None, 
     _check_linkage(linkage)
     if linkage == "mean":  # d_mean is between Euclidean means, so geodesic distances play no part in it.
         return hierarchy.linkage(samples, "centroid")
-    return hierarchy.linkage(squareform(geodesic_distances(samples, n_neighbors, epsilon=epsilon), checks=False), linkage)
+    return hierarchy.linkage(
+        squareform(geodesic_distances(samples, n_neighbors, epsilon=epsilon), checks=False), linkage
+    )
 
 
 def summarise(samples: Matrix, labels: Indices) -> Exemplars:

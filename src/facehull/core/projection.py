@@ -1,5 +1,6 @@
 """Projection onto the convex hull of archetypes (Xiong et al., eq. 4)."""
 
+import sys
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,19 @@ if TYPE_CHECKING:
 
 MAX_ARCHETYPES = 20_000
 _ROWS_A_TASK = 128
+
+
+class _StartUp:
+    """Loading Numba takes a second, in which SciPy's NNLS gets through about a thousand small projections."""
+
+    work_left = 20_000_000
+
+    def spares_the_kernel(self, work: int) -> bool:
+        self.work_left -= work
+        return self.work_left > 0 and "facehull.core.wolfe" not in sys.modules
+
+
+_start_up = _StartUp()
 
 
 class Hull:
@@ -50,7 +64,10 @@ class Hull:
         return codes
 
     def dense_weights(self, X: Any) -> Matrix:
+        """The same weights as `project`, for a few samples at a time."""
         samples = self._checked(X)
+        if _start_up.spares_the_kernel(len(samples) * max(self._corners.size, 20_000)):
+            return np.array([self._solve_by_nnls(sample) for sample in samples]).reshape(len(samples), len(self))
         sizes, members, weights = self._solve(samples, 1)
         dense = np.zeros((len(samples), len(self)))
         dense[np.repeat(np.arange(len(samples)), sizes), members] = weights
@@ -61,6 +78,14 @@ class Hull:
         if samples.shape[1] != self._corners.shape[1]:
             raise UsageError(f"X has {samples.shape[1]} columns, but the archetypes have {self._corners.shape[1]}")
         return samples
+
+    def _solve_by_nnls(self, sample: Matrix) -> Matrix:
+        """With p = u - x, the w >= 0 that minimises |P w|^2 + (1 - sum(w))^2 is a multiple of the hull's weights."""
+        from scipy.optimize import nnls
+
+        system = np.vstack([(self._corners - (sample - self._origin) / self._scale).T, np.ones(len(self))])
+        weights = nnls(system, np.append(np.zeros(len(system) - 1), 1), maxiter=100 * len(self))[0]
+        return weights / weights.sum()
 
     def _solve(self, samples: Matrix, jobs: int | None) -> tuple[Indices, Indices, Matrix]:
         from facehull.core.wolfe import solve_rows

@@ -69,7 +69,9 @@ class RankingBlock:
         """Rows whose inner products are eq. 11 or 12 (learned without labels), or eq. 13 or 15 (with them)."""
         if not self.classes:
             return codes @ diags_array(np.sqrt(self.inverse_degrees)) if basic else unit_rows(self.rank_vectors(codes))
-        return (codes if basic else refined_codes(codes, self.ranking_matrix)) @ indicator_matrix(self.labels, self.classes)
+        return (codes if basic else refined_codes(codes, self.ranking_matrix)) @ indicator_matrix(
+            self.labels, self.classes
+        )
 
     def state(self) -> State:
         return {name: np.asarray(getattr(self, name)) for name in self.__dataclass_fields__}
@@ -80,7 +82,10 @@ class RankingBlock:
         block = cls(**{name: value if value.ndim else value.item() for name, value in fields.items()})
         count = len(block.archetypes)
         # The kernels index these arrays without checking.
-        if block.ranking_matrix.shape != (count, count) or (block.classes and not (block.labels.shape == (count,) and 0 <= block.labels.min() <= block.labels.max() < block.classes)):
+        if block.ranking_matrix.shape != (count, count) or (
+            block.classes
+            and not (block.labels.shape == (count,) and 0 <= block.labels.min() <= block.labels.max() < block.classes)
+        ):
             raise ValueError("a block's arrays do not fit together")
         return block
 
@@ -124,7 +129,9 @@ class RankingModel:
     """The lambda of eq. 18, which the paper leaves open. Zero gives the equal weights of eq. 17."""
 
     @classmethod
-    def learn(cls, X: Matrix, labels: Indices | None, settings: RankingSettings, jobs: int | None = None) -> "RankingModel":
+    def learn(
+        cls, X: Matrix, labels: Indices | None, settings: RankingSettings, jobs: int | None = None
+    ) -> "RankingModel":
         """`X` is samples x blocks x numbers."""
         return cls(list(map_blocks(lambda k: learn_block(X[:, k], labels, settings), X.shape[1], jobs)))
 

@@ -5,7 +5,14 @@ import warnings
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.exemplars import MAX_CLUSTERED, Exemplars, exemplar_count, extract_exemplars, spread_labels, summarise
+from facehull.core.exemplars import (
+    MAX_CLUSTERED,
+    Exemplars,
+    exemplar_count,
+    extract_exemplars,
+    spread_labels,
+    summarise,
+)
 from facehull.core.geodesic import geodesic_distances
 from facehull.core.samples import as_samples, check_count, evenly_spaced
 from facehull.core.subspaces import principal_axes
@@ -64,7 +71,9 @@ def residual_variances(X: Matrix, dimensions: int = 10, n_neighbors: int = 8) ->
     geodesic = geodesic_distances(samples, n_neighbors)
 
     def curve(embedding: Matrix, distances: Matrix) -> Matrix:
-        return np.array([1 - np.corrcoef(pdist(embedding[:, : d + 1]), distances)[0, 1] ** 2 for d in range(dimensions)])
+        return np.array(
+            [1 - np.corrcoef(pdist(embedding[:, : d + 1]), distances)[0, 1] ** 2 for d in range(dimensions)]
+        )
 
     return (
         curve(principal_scores(samples, dimensions), pdist(samples)),
@@ -72,20 +81,26 @@ def residual_variances(X: Matrix, dimensions: int = 10, n_neighbors: int = 8) ->
     )
 
 
-def _cluster(samples: Matrix, count: int, selector: str, neighbours: int, epsilon: float | None, seed: int | None) -> Indices:
+def _cluster(
+    samples: Matrix, count: int, selector: str, neighbours: int, epsilon: float | None, seed: int | None
+) -> Indices:
     from sklearn.cluster import KMeans, spectral_clustering
     from sklearn.manifold import LocallyLinearEmbedding
 
     if selector == "spectral":
         distances = geodesic_distances(samples, neighbours, epsilon=epsilon)
         # The paper's kernel exp(-d / 2 sigma^2), with 2 sigma^2 a quarter of the mean distance.
-        return spectral_clustering(np.exp(-distances / (distances.mean() / 4 or 1)), n_clusters=count, random_state=seed)
+        return spectral_clustering(
+            np.exp(-distances / (distances.mean() / 4 or 1)), n_clusters=count, random_state=seed
+        )
     if selector == "pca-kmeans":
         samples = principal_scores(samples, EMBEDDING_DIMENSIONS)
     elif selector == "isomap-kmeans":
         samples = isomap(geodesic_distances(samples, neighbours, epsilon=epsilon), EMBEDDING_DIMENSIONS)
     elif selector == "lle-kmeans":
         dimensions = min(EMBEDDING_DIMENSIONS, samples.shape[1], len(samples) - 1)
-        embedding = LocallyLinearEmbedding(n_neighbors=min(neighbours, len(samples) - 1), n_components=dimensions, eigen_solver="dense")
+        embedding = LocallyLinearEmbedding(
+            n_neighbors=min(neighbours, len(samples) - 1), n_components=dimensions, eigen_solver="dense"
+        )
         samples = embedding.fit_transform(samples)
     return KMeans(count, n_init=10, random_state=seed).fit_predict(samples)

@@ -56,12 +56,28 @@ def solve_rows(
             for j in range(length):
                 listed_products[j] = product[listed[j]]
             size, steps = _descend(
-                gram, product, norm, listed, length, listed_products, columns, slopes, corral, weight, size, factor, solved
+                gram,
+                product,
+                norm,
+                listed,
+                length,
+                listed_products,
+                columns,
+                slopes,
+                corral,
+                weight,
+                size,
+                factor,
+                solved,
             )
             if steps == 0:
                 # The list may have been cut among archetypes that single precision cannot tell apart.
                 corral[size] = _steepest(gram, product, corral, weight, size, rough, level + margin * (size + 2), level)
-                if corral[size] < 0 or size == capacity or not _enter(gram, product, norm, corral, size, factor, solved):
+                if (
+                    corral[size] < 0
+                    or size == capacity
+                    or not _enter(gram, product, norm, corral, size, factor, solved)
+                ):
                     break
                 weight[size] = 0.0
                 size = _settle(corral, weight, size + 1, factor, solved, columns, 0)
@@ -109,7 +125,9 @@ def _descend(
 
 
 @kernel
-def _enter(gram: Matrix, product: Matrix, norm: float, corral: Indices, size: int, factor: Matrix, solved: Matrix) -> bool:
+def _enter(
+    gram: Matrix, product: Matrix, norm: float, corral: Indices, size: int, factor: Matrix, solved: Matrix
+) -> bool:
     """Extend the factor by `corral[size]`, unless that archetype lies in the corral's affine hull."""
     new = corral[size]
     base = norm + 1.0 - product[new]
@@ -132,7 +150,9 @@ def _enter(gram: Matrix, product: Matrix, norm: float, corral: Indices, size: in
 
 
 @kernel
-def _settle(corral: Indices, weight: Matrix, size: int, factor: Matrix, solved: Matrix, columns: Matrix, length: int) -> int:
+def _settle(
+    corral: Indices, weight: Matrix, size: int, factor: Matrix, solved: Matrix, columns: Matrix, length: int
+) -> int:
     """Wolfe's minor cycles: walk towards the affine minimum, dropping each archetype whose weight reaches zero.
 
     The rows of `solved` hold L^-1 1, the affine weights, and the reciprocals of the factor's diagonal.

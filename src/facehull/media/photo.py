@@ -1,8 +1,11 @@
 """Photos as upright 8-bit RGB, decoded no larger than needed."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -31,23 +34,20 @@ class Photo:
 
 def read_photo(file: IO[bytes], at_least: int | None = None) -> Photo:
     """Decode a photo. A JPEG is reduced while decoding, as long as its longer side stays `at_least` this."""
-    try:
+    with _naming_the_cause():
         return _decode(_open(file), at_least)
-    except UnidentifiedImageError as error:
-        raise NotMediaError("not a photo or video") from error
-    except Image.DecompressionBombError as error:
-        raise _too_large() from error
-    except UnreadableError:
-        raise
-    except Exception as error:  # Pillow's decoders signal damage with a dozen unrelated types.
-        raise UnreadableError(f"damaged or incomplete picture: {cause_of(error)}") from error
 
 
 def photo_of(picture: Image.Image | np.ndarray) -> Photo:
     """Wrap a picture that is already in memory."""
     if isinstance(picture, np.ndarray):
         picture = picture[..., 0] if picture.shape[2:] == (1,) else picture
-        if picture.dtype != np.uint8 or picture.size == 0 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,), (4,)):
+        if (
+            picture.dtype != np.uint8
+            or picture.size == 0
+            or picture.ndim < 2
+            or picture.shape[2:] not in ((), (3,), (4,))
+        ):
             raise UnreadableError(
                 f"an array must be uint8 of shape (height, width, 3), not {picture.dtype} of shape {picture.shape}"
             )
@@ -63,15 +63,17 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
     return Photo(_as_rgb(upright), upright.size)
 
 
-def orientation_of(file: IO[bytes]) -> int:
-    """The EXIF orientation, 1 to 8, that turns the stored pixels upright."""
-    orientation = _open(file).getexif().get(_EXIF_ORIENTATION, 1)
-    return orientation if orientation in range(1, 9) else 1
+def metadata_of(path: Path) -> tuple[int, bytes]:
+    """The EXIF orientation, 1 to 8, that turns the stored pixels upright, and the XMP packet, if there is one."""
+    with _naming_the_cause(), path.open("rb") as file:
+        image = _open(file)
+        orientation = image.getexif().get(_EXIF_ORIENTATION, 1)
+        return orientation if orientation in range(1, 9) else 1, bytes(image.info.get("xmp") or b"").rstrip(b"\0")
 
 
-def encode_jpeg(pixels: Pixels, quality: int = 90) -> bytes:
+def encode_jpeg(pixels: Pixels, comment: str = "") -> bytes:
     encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, "JPEG", quality=quality)
+    Image.fromarray(pixels).save(encoded, "JPEG", quality=90, comment=comment)
     return encoded.getvalue()
 
 
@@ -84,6 +86,20 @@ def check_size(width: int, height: int) -> None:
         raise _too_large()
     if not width * height:
         raise UnreadableError("the picture has no pixels")
+
+
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise NotMediaError("not a photo or video") from error
+    except Image.DecompressionBombError as error:
+        raise _too_large() from error
+    except UnreadableError:
+        raise
+    except Exception as error:  # Pillow's decoders signal damage with a dozen unrelated types.
+        raise UnreadableError(f"damaged or incomplete picture: {cause_of(error)}") from error
 
 
 def _too_large() -> UnreadableError:

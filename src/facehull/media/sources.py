@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,12 +19,15 @@ from facehull.media.photo import Photo, photo_of, read_photo
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 Sources = Source | Iterable[Source]
 
-RAW_SUFFIXES = frozenset(".3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .mrw .nef .nrw .orf .pef .raf .rw2 .sr2 .srw .x3f".split())
-MEDIA_SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .jpe .jpeg .jpg .jxl .mpo .pgm .png .ppm .tif .tiff .webp "
-    ".3gp .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split()
+RAW_SUFFIXES = frozenset(
+    [".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".sr2", ".srw", ".x3f"]
 )
-_SYSTEM_NAMES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"})
+MEDIA_SUFFIXES = frozenset(
+    [".avif", ".bmp", ".gif", ".heic", ".heif", ".jpe", ".jpeg", ".jpg", ".jxl", ".mpo", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp", ".3gp", ".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"]
+)
+_SYSTEM_NAMES = frozenset(
+    {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +46,9 @@ class Item:
             return io.BytesIO(self.content)
         assert isinstance(self.content, Path)
         try:
-            if not stat.S_ISREG(self.content.stat().st_mode):
-                raise NotMediaError("not a regular file")
+            status = self.content.stat()
+            if not stat.S_ISREG(status.st_mode) or not status.st_size:
+                raise NotMediaError("the file is empty" if stat.S_ISREG(status.st_mode) else "not a regular file")
             return self.content.open("rb")
         except (OSError, ValueError) as error:
             raise UnreadableError(cause_of(error)) from error
@@ -66,6 +70,18 @@ class Item:
                 return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
             except OSError as error:
                 raise UnreadableError(cause_of(error)) from error
+
+    def stamp(self) -> str | None:
+        """Text that changes when the file does; None for what is not a file."""
+        try:
+            status = self.content.stat() if isinstance(self.content, Path) else None
+        except (OSError, ValueError):
+            return None
+        return status and f"{status.st_size} {status.st_mtime_ns}"
+
+    def absolute(self) -> "Item":
+        """The same item for a process with another working folder."""
+        return replace(self, content=self.content.absolute()) if isinstance(self.content, Path) else self
 
     @property
     def must_be_media(self) -> bool:
@@ -110,7 +126,9 @@ def _walk(root: str) -> Iterator[Item]:
             visited.add(real)
             try:
                 with os.scandir(label) as listing:
-                    entries = [entry for entry in listing if entry.name[0] != "." and entry.name.lower() not in _SYSTEM_NAMES]
+                    entries = [
+                        entry for entry in listing if entry.name[0] != "." and entry.name.lower() not in _SYSTEM_NAMES
+                    ]
             except OSError as error:
                 yield Item(label, Path(label), below, f"cannot list the folder: {cause_of(error)}")
                 continue

@@ -15,7 +15,9 @@ from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
 from facehull.media.photo import check_size
 
 # FFmpeg also opens playlists and scripts, which name other files and addresses. Only real containers are let through.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,ivf,yuv4mpegpipe,rm,mp3,wav,flac,aac"
+_CONTAINERS = (
+    "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,ivf,yuv4mpegpipe,rm,mp3,wav,flac,aac"
+)
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 THUMBNAIL_SIZE = (64, 36)
 MAX_FRAME_PIXELS = 70_000_000
@@ -58,7 +60,7 @@ class Clip:
         try:
             self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS, metadata_errors="replace")
         except (av.FFmpegError, OSError, ValueError) as error:
-            raise NotMediaError("not a photo or video that can be read: empty, damaged or of an unknown kind") from error
+            raise NotMediaError("not a photo or video, or one that is damaged or was not copied to its end") from error
         videos = [each for each in self.container.streams.video if not each.disposition & each.disposition.attached_pic]
         if not videos or videos[0].codec_context is None:
             self.container.close()
@@ -144,4 +146,6 @@ class _Unnamed:
 def _check_frame_size(width: int, height: int) -> None:
     check_size(width, height)
     if width * height > MAX_FRAME_PIXELS:
-        raise UnreadableError(f"frames are larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels; shrink the video first")
+        raise UnreadableError(
+            f"frames are larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels; shrink the video first"
+        )

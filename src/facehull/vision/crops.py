@@ -41,5 +41,7 @@ def _sharpness(pixels: Pixels, face: Detection) -> float:
     region = pixels[y1:y2, x1:x2]
     if not region.size:
         return 0.0
-    grey = cv2.resize(cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
+    grey = cv2.resize(
+        cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA
+    )
     return float(np.abs(cv2.Laplacian(grey, cv2.CV_32F)[2:-2, 2:-2]).mean() / (grey.std() + 1))

@@ -19,6 +19,7 @@ class Descriptor(Protocol):
     identity: str
     """Descriptors can be compared only if this is the same."""
     needs_landmarks: bool
+    blocks: int
 
     def describe(self, pixels: Pixels, face: Detection) -> Matrix:
         """Blocks x numbers, in single precision."""
@@ -29,6 +30,7 @@ class Lbp:
 
     identity = "lbp"
     needs_landmarks = False
+    blocks = LBP_GRID[0] * LBP_GRID[1]
 
     def describe(self, pixels: Pixels, face: Detection) -> Matrix:
         from facehull.core.lbp import lbp_histograms
@@ -37,21 +39,25 @@ class Lbp:
 
 
 class MultiScaleLbp:
-    """LBP at several scales, with each block and its mirror image counted together."""
+    """LBP at three radii, with each block and its mirror image counted together."""
 
     identity = "mlbp"
     needs_landmarks = False
-    scales = (((96, 120), (10, 8), 1), ((96, 120), (10, 8), 2), ((48, 60), (10, 8), 2), ((48, 60), (5, 4), 3))
+    radii = (2, 4, 6)
+    blocks = len(radii) * LBP_GRID[0] * LBP_GRID[1] // 2
 
     def describe(self, pixels: Pixels, face: Detection) -> Matrix:
         from facehull.core.lbp import lbp_histograms
 
-        picture, blocks = grey_face(pixels, face, LBP_SIZE), []
-        for size, (rows, columns), radius in self.scales:
-            scaled = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-            counts = lbp_histograms(scaled, (rows, columns), radius) + lbp_histograms(scaled[:, ::-1], (rows, columns), radius)
-            blocks.append(counts.reshape(rows, columns, -1)[:, : columns // 2].reshape(-1, counts.shape[1]))
-        return _rooted(np.vstack(blocks))
+        picture = grey_face(pixels, face)
+        counts = np.array(
+            [
+                sum(lbp_histograms(view, LBP_GRID, radius) for view in (picture, picture[:, ::-1]))
+                for radius in self.radii
+            ]
+        )
+        left_half = counts.reshape(len(self.radii), *LBP_GRID, -1)[:, :, : LBP_GRID[1] // 2]
+        return _rooted(left_half.reshape(self.blocks, -1))
 
 
 class EqualisedPixels:
@@ -59,16 +65,24 @@ class EqualisedPixels:
 
     identity = "pixels"
     needs_landmarks = False
+    blocks = 1
 
     def describe(self, pixels: Pixels, face: Detection) -> Matrix:
         return cv2.equalizeHist(_grey_box(pixels, face, PIXELS_SIZE)).reshape(1, -1) / np.float32(255)
+
+
+PLAIN_DESCRIPTORS: dict[str | None, Descriptor] = {"lbp": Lbp(), "mlbp": MultiScaleLbp(), "pixels": EqualisedPixels()}
+
+
+def block_count(descriptor: str) -> int:
+    return PLAIN_DESCRIPTORS[descriptor].blocks if descriptor in PLAIN_DESCRIPTORS else 1
 
 
 def grey_face(pixels: Pixels, face: Detection, size: tuple[int, int] = LBP_SIZE) -> Pixels:
     """The face as LBP sees it."""
     if face.landmarks is None:
         return _grey_box(pixels, face, size)
-    target = (_SYMMETRIC_POINTS - (56, 62)) * (size[0] / 92) + (np.array(size) - 1) / 2
+    target = (_SYMMETRIC_POINTS - (56, 66)) * (size[0] / 76) + (np.array(size) - 1) / 2
     return cv2.cvtColor(warp(pixels, similarity_transform(face.landmarks, target), size), cv2.COLOR_RGB2GRAY)
 
 

@@ -28,6 +28,14 @@ class Detection:
         """Side of the square with the box's area."""
         return float(np.sqrt(max((self.box[2] - self.box[0]) * (self.box[3] - self.box[1]), 1.0)))
 
+    @property
+    def in_profile(self) -> bool:
+        """Whether the head is turned so far that the nose is level with an eye, or beyond."""
+        if self.landmarks is None:
+            return False
+        eyes = self.landmarks[1] - self.landmarks[0]
+        return bool(abs((self.landmarks[2] - self.landmarks[:2].mean(0)) @ eyes) > 0.45 * (eyes @ eyes))
+
     def moved(self, scale: float | Matrix = 1.0, shift: Matrix | tuple[float, float] = (0.0, 0.0)) -> "Detection":
         """The same face after `point * scale + shift`."""
         landmarks = None if self.landmarks is None else self.landmarks * scale + shift
@@ -35,7 +43,9 @@ class Detection:
 
     def turned(self, turns: int, width: int, height: int) -> "Detection":
         """The same face after `np.rot90(picture, turns)` of a picture of this width and height."""
-        points = self.box.reshape(2, 2) if self.landmarks is None else np.vstack([self.box.reshape(2, 2), self.landmarks])
+        points = (
+            self.box.reshape(2, 2) if self.landmarks is None else np.vstack([self.box.reshape(2, 2), self.landmarks])
+        )
         for _ in range(turns % 4):
             points = np.column_stack([points[:, 1], width - points[:, 0]])
             width, height = height, width
@@ -51,8 +61,8 @@ class Detector(Protocol):
     side: int
     """The longer side at which a picture is searched first."""
 
-    def detect(self, pixels: Pixels) -> list[Detection]:
-        """Faces and weaker candidates at this resolution, best first."""
+    def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
+        """Faces and weaker candidates at this resolution, best first. A `quick` search makes no second tries."""
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
         """The same face, with landmarks good enough to describe it."""

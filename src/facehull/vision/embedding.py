@@ -39,6 +39,7 @@ class NetworkInput:
 
 class Embedding:
     needs_landmarks = True
+    blocks = 1
 
     def __init__(self, path: Path, identity: str, expects: NetworkInput) -> None:
         self.identity = identity
@@ -76,11 +77,18 @@ def plugged_in(folder: Path) -> Embedding:
 def _read_description(path: Path) -> NetworkInput:
     example = 'it should have lines like channels = "RGB", layout = "NCHW", mean = 127.5 and scale = 127.5'
     try:
-        given = NetworkInput(**{key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()})
+        given = NetworkInput(
+            **{key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
+        )
         mean, scale = (np.broadcast_to(np.asarray(value, float), 3) for value in (given.mean, given.scale))
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"cannot use {path} ({cause_of(error)}); {example}") from error
     channels, layout = str(given.channels).upper(), str(given.layout).upper()
-    if channels not in ("RGB", "BGR") or layout not in ("NCHW", "NHWC") or not np.isfinite(mean + scale).all() or not scale.all():
+    if (
+        channels not in ("RGB", "BGR")
+        or layout not in ("NCHW", "NHWC")
+        or not np.isfinite(mean + scale).all()
+        or not scale.all()
+    ):
         raise ModelError(f"{path} needs channels RGB or BGR, layout NCHW or NHWC, and a scale other than 0")
     return NetworkInput(channels, layout, mean.tolist(), scale.tolist())

@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +12,19 @@ import numpy as np
 from facehull.arrays import Matrix, Pixels
 from facehull.choices import Setup
 from facehull.errors import FallbackWarning, NetworksUnavailableError
+from facehull.fitted import load_fitted
 from facehull.media.photo import Photo, decode_crop
 from facehull.vision import embedding
 from facehull.vision.alignment import FIVE_POINTS
 from facehull.vision.crops import Crop
-from facehull.vision.descriptors import Descriptor, EqualisedPixels, Lbp, MultiScaleLbp
+from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor
 from facehull.vision.detection import Detection, Detector, overlap
 from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
+from facehull.vision.population import Population, load_calibration
 from facehull.vision.search import search_frame, search_photo
 from facehull.vision.viola_jones import ViolaJones
 from facehull.vision.yunet import YuNet
 
-_PLAIN_DESCRIPTORS: dict[str | None, Descriptor] = {"lbp": Lbp(), "mlbp": MultiScaleLbp(), "pixels": EqualisedPixels()}
 _building = threading.Lock()
 
 
@@ -35,12 +36,18 @@ class Engine:
 
     def __reduce__(self) -> tuple[Callable[[Setup], "Engine"], tuple[Setup]]:
         # A worker on another machine builds its own, from its own model files.
-        return load_engine, (self.setup,)
+        return _worker_engine, (self.setup,)
+
+    @cached_property
+    def population(self) -> Population:
+        if self.setup.network is not None:
+            return load_calibration(self.setup.network, self.descriptor.identity)
+        return Population.restore(load_fitted(f"population_{self.setup.descriptor}"))
 
     def find(self, photo: Photo, full_size: Callable[[], Photo]) -> tuple[Photo, list[Detection]]:
         """The faces with their final landmarks, and the decoding that their coordinates refer to."""
         if self.setup.aligned:
-            return photo, [self._whole_picture(photo.pixels)]
+            return photo, [self.whole_picture(photo.pixels)]
         photo, faces = search_photo(self.detector, photo, full_size)
         return photo, [self.refine(photo.pixels, face) for face in faces]
 
@@ -59,7 +66,7 @@ class Engine:
         """Describe a stored crop, whichever engine made it."""
         pixels = decode_crop(crop.jpeg)
         if crop.face.landmarks is None or np.allclose(crop.face.box, (0, 0, *pixels.shape[1::-1])):
-            return self.describe(pixels, self._whole_picture(pixels))
+            return self.describe(pixels, self.whole_picture(pixels))
         return self.describe(pixels, self._found_again(pixels, crop.face))
 
     def _found_again(self, pixels: Pixels, face: Detection) -> Detection:
@@ -68,7 +75,7 @@ class Engine:
         same = [found for found in candidates if overlap(found.box, face.box).item() > 0.35]
         return self.detector.refine(pixels, same[0]) if same else face
 
-    def _whole_picture(self, pixels: Pixels) -> Detection:
+    def whole_picture(self, pixels: Pixels) -> Detection:
         height, width = pixels.shape[:2]
         whole = Detection(np.array([0.0, 0.0, width, height]), None, 1.0)
         if not self.descriptor.needs_landmarks or (width, height) == (embedding.SIDE, embedding.SIDE):
@@ -89,7 +96,7 @@ def load_engine(setup: Setup, progress: DownloadProgress | None = None) -> Engin
             return Engine(setup, detector, embedding.plugged_in(setup.network))
         if setup.descriptor == "sface":
             return Engine(setup, detector, _sface(locate(SFACE, setup.models, progress)))
-        return Engine(setup, detector, _PLAIN_DESCRIPTORS[setup.descriptor])
+        return Engine(setup, detector, PLAIN_DESCRIPTORS[setup.descriptor])
 
 
 def load_engine_or_classic(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
@@ -101,6 +108,11 @@ def load_engine_or_classic(setup: Setup, progress: DownloadProgress | None = Non
             raise
         warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
         return load_engine(replace(setup, engine="classic"))
+
+
+@lru_cache(4)
+def _worker_engine(setup: Setup) -> Engine:
+    return load_engine(setup)
 
 
 @lru_cache(4)

@@ -43,14 +43,18 @@ def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) 
         small, factors = shrink(pixels, CLOSE_UP_SIDE)
         margin = max(small.shape) // 5
         padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        close_ups = [face.moved(1 / factors, -margin / factors) for face in _detect(detector, padded, side, turns)]
+        close_ups = [
+            face.moved(1 / factors, -margin / factors) for face in _detect(detector, padded, side, turns, quick=True)
+        ]
         faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
     return without_repeats(faces)
 
 
 def within_limit(faces: list[Detection]) -> list[Detection]:
     if len(faces) > MAX_FACES:
-        raise UnreadableError(f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it into parts")
+        raise UnreadableError(
+            f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it into parts"
+        )
     return faces
 
 
@@ -60,7 +64,9 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
     if upright >= detector.certain:
         return 0, faces
     small = shrink(pixels, GLANCE_SIDE)[0]
-    score, turns = max((_best_score(_detect(detector, small, GLANCE_SIDE, turns)), turns) for turns in (1, 2, 3))
+    score, turns = max(
+        (_best_score(_detect(detector, small, GLANCE_SIDE, turns, quick=True)), turns) for turns in (1, 2, 3)
+    )
     if score >= detector.accepted and score > upright:
         turned = search_frame(detector, pixels, detector.side, turns)
         if _best_score(turned) >= max(detector.certain, upright + 0.03):
@@ -68,12 +74,15 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
     return 0, faces
 
 
-def _detect(detector: Detector, pixels: Pixels, side: int, turns: int) -> list[Detection]:
+def _detect(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick: bool = False) -> list[Detection]:
     small, factors = shrink(pixels, side)
     if max(small.shape[:2]) < 64:
         small, factors = cv2.resize(small, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), factors * 3
     seen = np.ascontiguousarray(np.rot90(small, turns))
-    return [face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors) for face in detector.detect(seen)]
+    return [
+        face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors)
+        for face in detector.detect(seen, quick=quick)
+    ]
 
 
 def _best_score(faces: list[Detection]) -> float:

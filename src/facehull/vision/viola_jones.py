@@ -16,7 +16,7 @@ from facehull.vision.detection import Detection, shrink, without_repeats
 from facehull.vision.landmarks import regress_landmarks
 
 SMALLEST = 24
-PORTRAIT_SIDE = 128
+PORTRAIT_SIDE, THUMBNAIL_SIDE = 128, 256
 SECOND_TRIES = (("frontalface_default", 0), ("frontalface_alt2", 20), ("frontalface_alt2", -20), ("profileface", 0))
 """Cascades and tilts tried on a picture without an upright frontal face, in case it is a portrait."""
 
@@ -36,10 +36,15 @@ class ViolaJones:
         self._idle: dict[str, list[Any]] = {}
         self._lock = threading.Lock()
 
-    def detect(self, pixels: Pixels) -> list[Detection]:
+    def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        faces = self._search(grey, "frontalface_alt2", max(SMALLEST, min(grey.shape) // 40))
-        if not any(face.score >= self.accepted for face in faces):
+        if max(grey.shape) <= THUMBNAIL_SIDE:
+            # Nearly all the time goes on the smallest windows, and a thumbnail with a large face has no use for them.
+            faces = self._search(grey, "frontalface_alt2", max(SMALLEST, min(grey.shape) // 3), 1.1)
+            if quick or any(face.score >= self.certain for face in faces):
+                return without_repeats(faces)
+        faces = self._search(grey, "frontalface_alt2", SMALLEST)
+        if not quick and not any(face.score >= self.accepted for face in faces):
             faces += self._search_portrait(grey)
         return without_repeats(faces)
 
@@ -48,7 +53,9 @@ class ViolaJones:
         stop = np.ceil(face.centre + face.size).astype(int).clip(start + 1)
         region = cv2.cvtColor(pixels[start[1] : stop[1], start[0] : stop[0]], cv2.COLOR_RGB2GRAY)
         grey, factors = shrink(region, max(region.shape) * 96 / face.size)
-        landmarks = regress_landmarks(grey, face.moved(factors, -start * factors).box, load_fitted("landmarks")["stages"])
+        landmarks = regress_landmarks(
+            grey, face.moved(factors, -start * factors).box, load_fitted("landmarks")["stages"]
+        )
         return replace(face, landmarks=landmarks / factors + start)
 
     def _search_portrait(self, grey: Pixels) -> list[Detection]:
@@ -58,7 +65,11 @@ class ViolaJones:
         padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         height, width = padded.shape
         smallest = max(SMALLEST, min(small.shape) // 3)
-        views = [("frontalface_alt2", 0, False), *((*attempt, False) for attempt in SECOND_TRIES), ("profileface", 0, True)]
+        views = [
+            ("frontalface_alt2", 0, False),
+            *((*attempt, False) for attempt in SECOND_TRIES),
+            ("profileface", 0, True),
+        ]
         for cascade, tilt, mirrored in views:
             view = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, 1)
             if mirrored:

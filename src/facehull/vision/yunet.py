@@ -26,7 +26,7 @@ class YuNet:
     def __init__(self, path: Path) -> None:
         self._network = Network(path, f"{YUNET.sha256} joined outputs", _adapt)
 
-    def detect(self, pixels: Pixels) -> list[Detection]:
+    def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         height, width = pixels.shape[:2]
         padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
         boxes, landmarks, scores = _decode(self._network(padded), *padded.shape[:2])

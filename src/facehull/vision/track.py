@@ -1,0 +1,97 @@
+"""One face followed through a clip: where it was, and a bounded sample of what it looked like."""
+
+from array import array
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from facehull.arrays import Matrix
+from facehull.core.samples import unit_rows
+from facehull.vision.crops import Crop
+from facehull.vision.detection import Detection
+
+_RECENT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    time: float
+    face: Detection
+    descriptor: Matrix
+    direction: Matrix
+    crop: Crop | None
+
+
+class Track:
+    def __init__(self, start: float, most_samples: int, *, doubtful: bool) -> None:
+        self.start = self.end = start
+        self.doubtful = doubtful
+        """It began weakly, or on top of another track, so it must be seen twice to count."""
+        self.samples: list[Sample] = []
+        self.recent: deque[Sample] = deque(maxlen=_RECENT)
+        self.described = 0
+        self.patch: Matrix = np.empty(0)
+        self.changes: list[float] = []
+        """How much the face's look changed at each sighting since it was last described."""
+        self.sample_every = 1
+        self._most_samples = most_samples
+        self._path = array("d")
+
+    @property
+    def path(self) -> Matrix:
+        """Rows of time, x1, y1, x2, y2."""
+        return np.array(self._path).reshape(-1, 5)
+
+    @property
+    def sightings(self) -> int:
+        return len(self._path) // 5
+
+    @property
+    def last_seen(self) -> float:
+        return self._path[-5]
+
+    @property
+    def last_box(self) -> Matrix:
+        return np.array(self._path[-4:])
+
+    def forget_path(self) -> None:
+        """Keep only what tracking needs, for a stream that may never end."""
+        del self._path[: -5 * (len(self.changes) + 2)]
+
+    def extend(self, time: float, box: Matrix, patch: Matrix) -> None:
+        self._path.extend((time, *box))
+        self.patch = patch
+
+    def remember(self, sample: Sample) -> None:
+        """Keep every `sample_every`-th sample, and halve their number when there are too many."""
+        if self.described % self.sample_every == 0:
+            self.samples.append(sample)
+        if len(self.samples) > self._most_samples:
+            self.samples, self.sample_every = self.samples[::2], 2 * self.sample_every
+        self.recent.append(sample)
+        self.described += 1
+        self.changes.clear()
+
+    def distance(self, time: float, face: Detection) -> float:
+        """From where the face was, or was heading, in face sizes. A change of size counts as distance too."""
+        tail = np.array(self._path[-10:]).reshape(-1, 5)
+        centres = (tail[:, 1:3] + tail[:, 3:]) / 2
+        ahead = centres[-1] + (centres[-1] - centres[0]) * (time - tail[-1, 0]) / max(tail[-1, 0] - tail[0, 0], 1e-3)
+        size = np.sqrt(max((tail[-1, 3:] - tail[-1, 1:3]).prod(), 1))
+        moved = min(np.linalg.norm(face.centre - centres[-1]), np.linalg.norm(face.centre - ahead))
+        return float(moved / size + abs(np.log(face.size / size)))
+
+    def likeness(self, direction: Matrix) -> float:
+        """The nearest look allows for turns; the mean look keeps a slow dissolve from leading to someone else."""
+        looks = np.array([sample.direction for sample in (*self.samples, *self.recent)])
+        return float((looks @ direction).max() + unit_rows(looks.mean(0)) @ direction) / 2
+
+    def hand_over(self, heir: "Track") -> None:
+        """The face has turned out to be someone else's: give up the unchecked sightings since the sharpest change."""
+        given = len(self.changes) - 1 - int(np.argmax(self.changes))
+        if given:
+            heir._path, self._path = self._path[-5 * given :], self._path[: -5 * given]
+            heir.start = heir._path[0]
+            self.end = self.last_seen + 1e-3
+        self.changes.clear()

@@ -1,0 +1,172 @@
+"""Linking faces across frames.
+
+Position alone carries a track only while nothing is in doubt. At a jump, a crossing, a miss or a change of look,
+and once a second regardless, the face is described, and it continues a track only if it resembles that track.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.parallel import ordered_map
+from facehull.vision.crops import crop_of
+from facehull.vision.detection import Detection, overlap
+from facehull.vision.engine import Engine
+from facehull.vision.track import Sample, Track
+
+PATIENCE = 1.5
+"""Seconds for which a lost face may come back as the same track."""
+CHECK_EVERY = 1.0
+FIRST_SAMPLES = 2
+STEADY_DISTANCE, STEADY_CHANGE = 0.5, 10.0
+SPEED = 4.0
+"""How far a face may move, in face sizes a second."""
+SAME_FACE = 3.6
+"""Likeness that continues a track, in standard deviations above two strangers'."""
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A frame that was searched for faces."""
+
+    time: float
+    duration: float
+    pixels: Pixels
+    faces: list[Detection]
+    after_cut: bool = False
+
+
+class Tracker:
+    def __init__(
+        self, engine: Engine, *, crops: bool = False, every_pose: bool = False, jobs: int | None = None
+    ) -> None:
+        self.tracks: list[Track] = []
+        self._engine, self._crops, self._every_pose, self._jobs = engine, crops, every_pose, jobs
+        self._previous: float | None = None
+
+    def step(self, look: Look) -> list[Track]:
+        """Take the next searched frame, and give the tracks that have ended."""
+        ended = self.finish(look.time) if look.after_cut else self._expire(look.time)
+        patches = [_patch(look.pixels, face) for face in look.faces]
+        distances = np.array([[track.distance(look.time, face) for face in look.faces] for track in self.tracks])
+        distances = distances.reshape(len(self.tracks), len(look.faces))
+        free = set(range(len(self.tracks)))
+        expected: dict[int, Track] = {}
+        unclear = []
+        for index, face in enumerate(look.faces):
+            owner = self._obvious_owner(look, index, distances)
+            weak = face.score < self._engine.detector.accepted
+            if owner is not None:
+                track = expected[index] = self.tracks[owner]
+                track.changes.append(float(np.abs(patches[index] - track.patch).mean()))
+                if track.changes[-1] < STEADY_CHANGE and not self._is_due(track, look.time, weak):
+                    self._extend(track, look, face, patches[index])
+                    free.remove(owner)
+                    continue
+            if not weak:
+                unclear.append(index)
+            elif owner is not None:
+                self.tracks[owner].changes.pop()
+        described = ordered_map(
+            lambda index: self._sample(look, look.faces[index]), unclear, self._jobs if unclear[1:] else 1
+        )
+        samples = dict(zip(unclear, described, strict=True))
+        owners = self._assign(look, samples, free, distances)
+        for index, sample in samples.items():
+            if index not in owners:
+                owners[index] = self._begin(look, sample.face, distances[:, index])
+                if index in expected and expected[index] not in owners.values():
+                    expected[index].hand_over(owners[index])
+            self._extend(owners[index], look, sample.face, patches[index])
+            owners[index].remember(sample)
+        self._previous = look.time
+        return ended
+
+    def finish(self, time: float) -> list[Track]:
+        """End every track, at a cut or at the end of the clip."""
+        for track in self.tracks:
+            if track.last_seen == self._previous:
+                track.end = max(time, track.last_seen + 1e-3)
+        ended, self.tracks, self._previous = self.tracks, [], None
+        return _confirmed(ended)
+
+    def in_view(self) -> list[Track]:
+        return _confirmed([track for track in self.tracks if track.last_seen == self._previous])
+
+    def _expire(self, time: float) -> list[Track]:
+        lost = [
+            track for track in self.tracks if time - track.last_seen > PATIENCE and track.last_seen != self._previous
+        ]
+        self.tracks = [track for track in self.tracks if track not in lost]
+        return _confirmed(lost)
+
+    def _obvious_owner(self, look: Look, index: int, distances: Matrix) -> int | None:
+        """The track that this face plainly continues: just seen, close by, and with no other face or track near."""
+        current = [row for row, track in enumerate(self.tracks) if track.last_seen == self._previous]
+        near = [row for row in current if distances[row, index] < 2 * STEADY_DISTANCE]
+        if (
+            len(near) != 1
+            or distances[near[0], index] > STEADY_DISTANCE
+            or (distances[near[0]] < 2 * STEADY_DISTANCE).sum() > 1
+        ):
+            return None
+        touching = overlap(look.faces[index].box, np.array([face.box for face in look.faces])) > 0
+        return near[0] if touching.sum() <= 1 else None
+
+    def _is_due(self, track: Track, time: float, weak: bool) -> bool:
+        waited = time - track.recent[-1].time
+        if weak:
+            return waited >= 2 * CHECK_EVERY
+        eager = self._every_pose and len(track.changes) >= track.sample_every
+        return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
+
+    def _sample(self, look: Look, face: Detection) -> Sample:
+        face = face if self._engine.setup.aligned else self._engine.refine(look.pixels, face)
+        descriptor = self._engine.describe(look.pixels, face)
+        crop = crop_of(look.pixels, face) if self._crops else None
+        return Sample(look.time, face, descriptor, self._engine.population.directions(descriptor)[0], crop)
+
+    def _assign(self, look: Look, samples: dict[int, Sample], free: set[int], distances: Matrix) -> dict[int, Track]:
+        """Pair described faces with the tracks within reach that they resemble, the most alike first."""
+        least = self._engine.population.beyond_strangers(SAME_FACE)
+        pairs = [
+            (likeness, self.tracks[row].sightings > 1, index, row)
+            for row in free
+            for index, sample in samples.items()
+            if distances[row, index] <= 1 + SPEED * (look.time - self.tracks[row].last_seen)
+            and (likeness := self.tracks[row].likeness(sample.direction)) >= least
+        ]
+        owners: dict[int, Track] = {}
+        # An established track goes before one begun by a single odd frame of the same face.
+        for _, _, index, row in sorted(pairs, key=lambda pair: (pair[1], pair[0]), reverse=True):
+            if index not in owners and self.tracks[row] not in owners.values():
+                owners[index] = self.tracks[row]
+        return owners
+
+    def _begin(self, look: Look, face: Detection, distances: Matrix) -> Track:
+        looks_are_dense = self._previous is not None and look.time - self._previous < 0.45
+        doubtful = face.score < self._engine.detector.certain or (looks_are_dense and bool((distances < 1).any()))
+        self.tracks.append(Track(look.time, 128 if self._every_pose else 32, doubtful=doubtful))
+        return self.tracks[-1]
+
+    @staticmethod
+    def _extend(track: Track, look: Look, face: Detection, patch: Matrix) -> None:
+        track.extend(look.time, face.box, patch)
+        track.end = look.time + look.duration
+
+
+def _confirmed(tracks: list[Track]) -> list[Track]:
+    return [track for track in tracks if track.sightings > 1 or not track.doubtful]
+
+
+def _patch(pixels: Pixels, face: Detection) -> Matrix:
+    """The face in 8 x 8 colours: enough to notice a change, at no cost."""
+    x1, y1, x2, y2 = face.box.clip(0).astype(int)
+    region = pixels[y1:y2, x1:x2]
+    return (
+        cv2.resize(region, (8, 8), interpolation=cv2.INTER_AREA).astype(np.float32)
+        if region.size
+        else np.zeros((8, 8, 3))
+    )
