@@ -1,0 +1,1 @@
+"""The store of enrolled people, and its promises."""

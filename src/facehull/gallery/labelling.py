@@ -1,0 +1,61 @@
+"""Whose each file is: by a given name, by its folder, by its own name, or by its XMP regions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from facehull.arrays import Matrix
+from facehull.errors import NotMediaError, UnreadableError, UsageError
+from facehull.media.sources import Item, Sources, items_of
+from facehull.results import Problem
+
+NAMES_FROM = ("folders", "files", "xmp")
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    item: Item
+    name: str | None
+    """None if the file has no owner."""
+    region: Matrix | None = None
+    """Where the person is, as shares of the picture."""
+
+
+def label_files(sources: Sources, names_from: str) -> Iterator[Labelled | Problem]:
+    items = list(items_of(sources))
+    if not all(isinstance(item.content, Path) for item in items):
+        raise UsageError("a picture in memory has no folder or file name; use add(name, picture)")
+    if (
+        names_from == "folders"
+        and items
+        and not any(len(item.below) > 1 for item in items)
+        and Path(items[0].label).exists()
+    ):
+        raise UsageError(
+            "found no sub-folder of photos to take a name from; give a folder with one sub-folder a person,"
+            " or use --name NAME or --names-from-files"
+        )
+    for item in items:
+        if names_from == "folders":
+            yield Labelled(item, unquote(item.below[0]) if len(item.below) > 1 else None)
+        elif names_from == "files":
+            # Only a file manager's "(2)" goes: "person_01" and "person_02" may well be two people.
+            yield Labelled(item, re.sub(r"(?<=\S) ?\(\d+\)$", "", Path(item.label).stem))
+        else:
+            yield from _by_regions(item)
+
+
+def _by_regions(item: Item) -> Iterator[Labelled | Problem]:
+    from facehull.media.xmp import read_regions
+
+    try:
+        item.open().close()
+        regions = read_regions(Path(item.label))
+    except NotMediaError:
+        regions = []
+    except UnreadableError as error:
+        yield Problem(item.label, str(error))
+        return
+    yield from [Labelled(item, region.name, region.box) for region in regions] or [Labelled(item, None)]

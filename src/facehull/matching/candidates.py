@@ -1,0 +1,74 @@
+"""Who is in one photo or clip, and which of them it is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facehull.arrays import Matrix
+from facehull.core.samples import group_rows
+from facehull.matching.grouping import group_directions
+from facehull.results import Face
+from facehull.vision.population import Population
+
+DOMINANCE = 2.0
+"""How many times the runner-up's area (and time on screen) the dominant face must have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One person in one file."""
+
+    rows: list[int]
+    """Their face, or their tracks, among the file's."""
+    direction: Matrix
+    prominence: float
+    where: str
+
+
+def candidates_in(
+    faces: Sequence[Face], descriptors: Sequence[Matrix], size: tuple[int, int] | None, population: Population
+) -> list[Candidate]:
+    """The people in a file, the most prominent first."""
+    if not faces:
+        return []
+    directions = np.array([population.directions(each).mean(0) for each in descriptors])
+    labels = np.arange(len(faces))
+    if faces[0].start is not None:
+        labels = group_directions(
+            directions, population, lambda a, b: faces[a].at_once_with(faces[b]), np.zeros(len(faces), int)
+        )
+    found = []
+    for rows in group_rows(labels):
+        weights = [prominence(faces[row], size) for row in rows]
+        direction = np.average(directions[rows], axis=0, weights=weights)
+        found.append(Candidate(rows.tolist(), direction, sum(weights), _where([faces[row] for row in rows])))
+    return sorted(found, key=lambda candidate: -candidate.prominence)
+
+
+def dominant(candidates: Sequence[Candidate]) -> Candidate | None:
+    clear = len(candidates) == 1 or (
+        len(candidates) > 1 and candidates[0].prominence >= DOMINANCE * candidates[1].prominence
+    )
+    return candidates[0] if clear else None
+
+
+def describe_all(candidates: Sequence[Candidate]) -> str:
+    listed = "; ".join(f"{number}: {candidate.where}" for number, candidate in enumerate(candidates[:6], 1))
+    return listed + ("; ..." if len(candidates) > 6 else "")
+
+
+def prominence(face: Face, size: tuple[int, int] | None) -> float:
+    """Area, times time on screen. A face at the picture's edge counts for a sixth of one at its centre."""
+    x1, y1, x2, y2 = face.box
+    off_centre = np.abs(np.array([x1 + x2, y1 + y2]) / size - 1).max() if size else 0.0
+    seconds = 1.0 if face.start is None or face.end is None else face.end - face.start
+    return max((x2 - x1) * (y2 - y1), 1) * max(seconds, 1e-3) / (1 + 5 * off_centre**2)
+
+
+def _where(faces: Sequence[Face]) -> str:
+    first = min(faces, key=lambda face: face.start or 0)
+    place = f"at x={(first.box[0] + first.box[2]) // 2}, y={(first.box[1] + first.box[3]) // 2}"
+    if first.start is None:
+        return place
+    return f"{sum((face.end or 0) - (face.start or 0) for face in faces):.1f} s from {first.start:.1f} s on, {place}"

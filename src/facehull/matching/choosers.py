@@ -1,0 +1,153 @@
+"""The three methods, behind one interface: learn from descriptors and labels, then score descriptors against people."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from facehull.arrays import Indices, Matrix, State
+from facehull.core.exemplar_matching import ExemplarMatcher, count_votes
+from facehull.core.samples import evenly_spaced, group_rows, unit_rows
+from facehull.core.subspaces import Subspace
+from facehull.errors import UsageError
+from facehull.matching.roster import Roster
+
+if TYPE_CHECKING:
+    from facehull.core.ranking import RankingModel
+
+MAX_PEOPLE = 2000
+"""For the two published methods, which are relearned from everyone after each change."""
+_PARTS_A_PERSON = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The faces of one person: one from a photo, several from a track or a set."""
+
+    descriptors: Matrix
+    vectors: Matrix
+    """The same faces in the gallery's space."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    people: Indices
+    preference: Matrix
+    """For each of `people`; the highest wins."""
+    support: tuple[Indices, Indices, Matrix]
+    """The people, the enrolled faces and the weights that the choice rests on."""
+
+
+class Chooser(Protocol):
+    def choose(self, probe: Probe, roster: Roster) -> Choice: ...
+
+    def state(self) -> State: ...
+
+
+class HullChooser:
+    """People compete for the weight of the face's projection onto the hull of all exemplars."""
+
+    def choose(self, probe: Probe, roster: Roster) -> Choice:
+        weights = roster.hull_weights(probe.vectors[evenly_spaced(len(probe.vectors), 8)]).mean(0, keepdims=True)
+        preference = (roster.shares(weights)[0] + roster.likeness(probe.vectors).mean(0)) / 2
+        return Choice(roster.people, preference, (roster.owners, roster.shown, weights[0]))
+
+    def state(self) -> State:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class VoteChooser:
+    """Fan and Yeung: each frame votes for the nearest exemplar in null-space LDA."""
+
+    matcher: ExemplarMatcher
+    people: Indices
+
+    @classmethod
+    def learn(cls, descriptors: Matrix, owners: Indices, faces: Indices) -> "VoteChooser":
+        people, labels = _numbered(owners)
+        found = ExemplarMatcher.learn(descriptors.reshape(len(descriptors), -1), labels)
+        subspace = Subspace(found.subspace.mean.astype(np.float32), found.subspace.axes.astype(np.float32))
+        return cls(ExemplarMatcher(subspace, found.exemplars, found.labels, faces[found.rows]), people)
+
+    def choose(self, probe: Probe, roster: Roster) -> Choice:
+        flat, matcher = probe.descriptors.reshape(len(probe.descriptors), -1), self.matcher
+        votes = np.bincount(matcher.exemplar_distances(flat).argmin(1), minlength=len(matcher.rows)) / len(flat)
+        return Choice(
+            self.people, count_votes(-matcher.class_distances(flat)), (self.people[matcher.labels], matcher.rows, votes)
+        )
+
+    def state(self) -> State:
+        matcher = self.matcher
+        arrays = (
+            matcher.subspace.mean,
+            matcher.subspace.axes,
+            matcher.exemplars,
+            matcher.labels,
+            matcher.rows,
+            self.people,
+        )
+        return dict(zip(("mean", "axes", "exemplars", "labels", "faces", "people"), arrays, strict=True))
+
+    @classmethod
+    def restore(cls, state: State) -> "VoteChooser":
+        subspace = Subspace(state["mean"], state["axes"])
+        return cls(ExemplarMatcher(subspace, state["exemplars"], state["labels"], state["faces"]), state["people"])
+
+
+@dataclass(frozen=True, eq=False)
+class RankingChooser:
+    """Xiong et al.: the mean ranking similarity to a person's faces.
+
+    That mean is linear in the faces' embeddings, so each person is kept as a few partial sums of them.
+    """
+
+    model: "RankingModel"
+    parts: Matrix
+    owners: Indices
+    faces: Indices
+
+    @classmethod
+    def learn(
+        cls, descriptors: Matrix, owners: Indices, faces: Indices, model: "RankingModel | None" = None
+    ) -> "RankingChooser":
+        from facehull.core.exemplars import extract_exemplars
+        from facehull.core.ranking import MOST_BY_DEFAULT, RankingModel, RankingSettings, map_blocks
+
+        people, labels = _numbered(owners)
+        if model is None:
+            # A person with no archetype could never be chosen, so a small gallery takes more than the paper's tenth.
+            count = min(len(labels), max(len(labels) // 10, 5 * len(people)), MOST_BY_DEFAULT)
+            model = RankingModel.learn(descriptors, labels, RankingSettings(count))
+        shares, shown = [], []
+        for rows in group_rows(labels):
+            found = extract_exemplars(unit_rows(descriptors[rows].reshape(len(rows), -1)), _PARTS_A_PERSON)
+            shown += list(rows[found.nearest])
+            shares += [(rows[found.labels == part], len(rows)) for part in range(len(found.nearest))]
+        learned = model
+
+        def sums_of_block(k: int) -> Matrix:
+            embedded = learned.embed_block(k, descriptors[:, k]).astype(np.float32)
+            return np.array([embedded[rows].sum(0) / total for rows, total in shares])
+
+        return cls(model, np.hstack(list(map_blocks(sums_of_block, len(model.blocks)))), owners[shown], faces[shown])
+
+    def choose(self, probe: Probe, roster: Roster) -> Choice:
+        embedded = self.model.embed(probe.descriptors[evenly_spaced(len(probe.descriptors), 32)]).mean(0)
+        contributions = self.parts @ embedded.astype(np.float32)
+        people, labels = np.unique(self.owners, return_inverse=True)
+        return Choice(people, np.bincount(labels, contributions), (self.owners, self.faces, contributions))
+
+    def state(self) -> State:
+        return {"parts": self.parts, "owners": self.owners, "faces": self.faces}
+
+    @classmethod
+    def restore(cls, state: State, model: "RankingModel") -> "RankingChooser":
+        return cls(model, state["parts"], state["owners"], state["faces"])
+
+
+def _numbered(owners: Indices) -> tuple[Indices, Indices]:
+    people, labels = np.unique(owners, return_inverse=True)
+    if len(people) > MAX_PEOPLE:
+        raise UsageError(f"this method serves up to {MAX_PEOPLE} people; run `facehull rebuild --method hull`")
+    return people, labels

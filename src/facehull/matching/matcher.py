@@ -1,0 +1,122 @@
+"""Deciding who a face, a track or a set is, for any engine and method."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from facehull.arrays import Indices, Matrix
+from facehull.core.samples import group_rows
+from facehull.matching.calibration import Strangers
+from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
+from facehull.matching.roster import Directory, template_of
+from facehull.matching.self_test import learn_standard, sample_rows
+from facehull.results import Face
+from facehull.vision.population import Population
+
+_OPTIONS = 5
+_SUPPORTS = 5
+CLEAR_LEAD = 0.25
+"""With this lead in likeness over everyone else the hull has nothing to decide, and is solved only to explain."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    options: list[tuple[int, float]]
+    """The people most preferred, best first, with their scores."""
+    refused: frozenset[int]
+    """Those of them whom the user has said that this face is not."""
+    support: list[tuple[int, int, float]]
+    """People, enrolled faces and weights, heaviest first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    population: Population
+    directory: Directory
+    strangers: Strangers
+    chooser: Chooser = field(default_factory=HullChooser)
+    refusals: Mapping[int, Matrix] = field(default_factory=dict)
+    """For a person, the directions of faces that are not theirs."""
+
+    @classmethod
+    def learn(
+        cls, descriptors: Matrix, labels: Indices, population: Population, chooser: Chooser | None = None
+    ) -> "Matcher":
+        """A matcher held in memory alone. A gallery builds the same from its stored parts."""
+        directions = population.directions(descriptors)
+        templates = {int(labels[rows[0]]): template_of(directions[rows], rows) for rows in group_rows(labels)}
+        sample = sample_rows(labels)
+        standard = learn_standard(directions[sample], labels[sample], templates, population)
+        means = np.array([template.mean for template in templates.values()])
+        directory = Directory(
+            np.array(list(templates)), means, lambda people: {p: templates[p] for p in people.tolist()}, standard.space
+        )
+        return cls(population, directory, standard.strangers, chooser or HullChooser())
+
+    def threshold(self, rate: float) -> float:
+        return self.strangers.threshold(rate, self.directory.size)
+
+    def confidence(self, score: float) -> float:
+        return self.strangers.confidence(score, self.directory.size)
+
+    def decide(self, descriptors: Matrix, *, explain: bool = False, options: int = _OPTIONS) -> Decision:
+        """One decision for all these faces together."""
+        probe = Probe(descriptors.astype(np.float32), self.directory.space(self.population.directions(descriptors)))
+        roster = self.directory.candidates(probe.vectors)
+        scores = pooled(roster.likeness(probe.vectors))
+        if (
+            isinstance(self.chooser, HullChooser)
+            and not explain
+            and (len(scores) < 2 or np.diff(np.sort(scores)[-2:])[0] >= CLEAR_LEAD)
+        ):
+            choice = Choice(roster.people, scores, (np.empty(0, int), np.empty(0, int), np.empty(0)))
+        else:
+            choice = self.chooser.choose(probe, roster)
+        best = choice.people[np.argsort(-choice.preference, kind="stable")[:options]]
+        if not np.isin(best, roster.people).all():
+            roster = self.directory.roster(best)
+            scores = pooled(roster.likeness(probe.vectors))
+        score_of = dict(zip(roster.people.tolist(), scores.tolist(), strict=True))
+        ranked = [(person, score_of[person]) for person in best.tolist() if person in score_of]
+        refused = frozenset(person for person, score in ranked if self._is_refused(probe, person, score))
+        owners, faces, weights = choice.support
+        heaviest = np.argsort(-weights, kind="stable")[: _SUPPORTS if explain else 0]
+        return Decision(
+            ranked, refused, [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
+        )
+
+    def _is_refused(self, probe: Probe, person: int, score: float) -> bool:
+        """A face is not Ada if it is more like a face that is known not to be Ada than it is like Ada."""
+        if person not in self.refusals:
+            return False
+        closeness = (probe.vectors @ self.directory.space(self.refusals[person]).T).max(1, keepdims=True)
+        return bool(pooled(closeness)[0] >= score - 1e-3)
+
+
+def pooled(scores: Matrix) -> Matrix:
+    """The mean of the better two thirds of the frames' scores, for each column.
+
+    Scores are pooled and not descriptors: a mean descriptor is more like everyone, strangers too, and would need a
+    threshold of its own. A mean of scores varies less than one score, so the threshold for one photo stays safe.
+    """
+    return np.sort(scores, axis=0)[len(scores) // 3 :].mean(0)
+
+
+def give_names(
+    faces: Sequence[Face], decisions: Sequence[Decision], threshold: float
+) -> list[tuple[int, float] | None]:
+    """The person and score for each face of one file. Of faces seen at once, only the best gets a given name."""
+    given: list[tuple[int, float] | None] = [None] * len(faces)
+    holders: dict[int, list[Face]] = {}
+    for index in sorted(range(len(faces)), key=lambda index: -decisions[index].options[0][1]):
+        for person, score in decisions[index].options:
+            if person in decisions[index].refused or any(
+                faces[index].at_once_with(face) for face in holders.get(person, ())
+            ):
+                continue
+            if score >= threshold:
+                given[index] = person, score
+                holders.setdefault(person, []).append(faces[index])
+            break
+    return given

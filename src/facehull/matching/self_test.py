@@ -1,0 +1,73 @@
+"""What a gallery learns from all its people together: its space, and how strangers score in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from facehull.arrays import Indices, Matrix, State
+from facehull.core.samples import evenly_spaced, group_rows, unit_rows
+from facehull.core.whitening import Whitening
+from facehull.matching.calibration import Evidence, Strangers, calibrate
+from facehull.matching.roster import Roster, Space, Template
+from facehull.vision.population import Population
+
+SAMPLE_PEOPLE, SAMPLE_FACES = 200, 2000
+"""A bounded sample is enough, which keeps `add` quick in a gallery of any size."""
+LEARN_FROM_PEOPLE = 6
+_FOLDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Standard:
+    whitening: Whitening | None
+    strangers: Strangers
+
+    @property
+    def space(self) -> Space:
+        return self.whitening or unit_rows
+
+    def state(self) -> State:
+        return self.strangers.state() | (self.whitening.state() if self.whitening else {})
+
+    @classmethod
+    def restore(cls, state: State) -> "Standard":
+        return cls(Whitening.restore(state) if "axes" in state else None, Strangers.restore(state))
+
+
+def sample_rows(owners: Indices) -> Indices:
+    """The faces to test with: as many of each person as the bound allows."""
+    groups = group_rows(owners)
+    groups = [groups[index] for index in evenly_spaced(len(groups), SAMPLE_PEOPLE)]
+    return np.concatenate([rows[evenly_spaced(len(rows), SAMPLE_FACES // len(groups))] for rows in groups])
+
+
+def learn_standard(
+    directions: Matrix, owners: Indices, templates: Mapping[int, Template], population: Population
+) -> Standard:
+    """From a sample of faces and their owners' templates.
+
+    A network's space is good as it is. LBP and pixels are whitened, and then the people who play strangers must be
+    kept out of the whitening, as real strangers are.
+    """
+    people = np.unique(owners)
+    if population.tells_people_apart or len(people) < LEARN_FROM_PEOPLE:
+        evidence = score_as_strangers(
+            directions, owners, Roster({person: templates[person] for person in people.tolist()})
+        )
+        return Standard(None, calibrate(evidence, population))
+    parts = []
+    for fold in range(_FOLDS):
+        outside = np.isin(owners, people[fold::_FOLDS])
+        # Half the faces give the same scale of scores for an eighth of the work.
+        learning = np.flatnonzero(~outside)[evenly_spaced(int((~outside).sum()), SAMPLE_FACES // 2)]
+        space = Whitening.learn(directions[learning], owners[learning])
+        roster = Roster({person: templates[person] for person in np.unique(owners[~outside]).tolist()}, space)
+        parts.append(score_as_strangers(space(directions[outside]), owners[outside], roster))
+    evidence = Evidence(np.concatenate([part.scores for part in parts]), np.vstack([part.pairs for part in parts]))
+    return Standard(Whitening.restore(Whitening.learn(directions, owners).state()), calibrate(evidence, None))
+
+
+def score_as_strangers(vectors: Matrix, owners: Indices, roster: Roster) -> Evidence:
+    faces, people = np.nonzero(owners[:, None] != roster.people)
+    return Evidence(roster.likeness(vectors)[faces, people], np.column_stack([owners[faces], roster.people[people]]))

@@ -1,0 +1,76 @@
+"""Scanning one clip into tracks, as a stream."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from facehull.errors import UnreadableError
+from facehull.media.sources import Item
+from facehull.media.video import Clip, Frame
+from facehull.parallel import ordered_map, resolve_jobs
+from facehull.results import Face
+from facehull.scanning.records import Scan, Sighting, Wanted, box_within
+from facehull.vision.engine import Engine
+from facehull.vision.pacing import LOOK_EVERY, Pacer, faces_in_frame
+from facehull.vision.track import Track
+from facehull.vision.tracking import Look, Tracker
+
+_TRACKS_A_PART = 16
+
+
+def scan_clip(
+    item: Item, engine: Engine, wanted: Wanted, jobs: int | None = None, progress: Callable[[float], None] | None = None
+) -> Iterator[Scan]:
+    """The clip's tracks, a few at a time. `progress` is told the share of the clip that is done."""
+    tracker = Tracker(engine, crops=wanted.crops, every_pose=wanted.every_pose, jobs=jobs)
+    pacer = Pacer(LOOK_EVERY / 2 if wanted.every_pose else LOOK_EVERY)
+    end, size = 0.0, (0, 0)
+    ended: list[Track] = []
+
+    with item.open() as file, Clip(file, threads=min(resolve_jobs(jobs), 8)) as clip:
+
+        def chosen_frames() -> Iterator[tuple[Frame, bool]]:
+            nonlocal end, size
+            for frame in clip.frames():
+                end, size = frame.time + frame.duration, frame.size
+                due, cut = pacer.judge(frame.time, frame.duration, frame.thumbnail)
+                if due:
+                    yield frame, cut
+
+        def search(chosen: tuple[Frame, bool]) -> Look:
+            frame, cut = chosen
+            pixels = frame.pixels()
+            return Look(frame.time, frame.duration, pixels, faces_in_frame(engine, pixels), cut)
+
+        try:
+            for look in ordered_map(search, chosen_frames(), jobs, ahead=2):
+                ended += tracker.step(look)
+                if progress and clip.duration:
+                    progress(min(look.time / clip.duration, 1))
+                if len(ended) >= _TRACKS_A_PART:
+                    yield Scan(item.label, _sightings(ended, size), size=size, is_video=True, last_part=False)
+                    ended = []
+            problem = clip.problem
+        except UnreadableError as error:
+            problem = str(error)
+    yield Scan(item.label, _sightings(ended + tracker.finish(end), size), problem, size, is_video=True)
+
+
+def sighting_of(track: Track, size: tuple[int, int], *, with_path: bool = True) -> Sighting:
+    best = max(track.samples, key=lambda sample: sample.face.score)
+    path = (
+        tuple((round(row[0], 3), box_within(np.array(row[1:]), size)) for row in track.path.tolist())
+        if with_path
+        else ()
+    )
+    start, end, time = (round(moment, 3) for moment in (track.start, track.end, best.time))
+    return Sighting(
+        Face(box_within(best.face.box, size), round(best.face.score, 4), None, start, end, time, path),
+        np.array([sample.descriptor for sample in track.samples]),
+        tuple(sample.crop for sample in track.samples if sample.crop),
+        tuple(sample.time for sample in track.samples),
+    )
+
+
+def _sightings(tracks: list[Track], size: tuple[int, int]) -> tuple[Sighting, ...]:
+    return tuple(sighting_of(track, size) for track in tracks)

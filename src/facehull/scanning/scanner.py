@@ -1,0 +1,107 @@
+"""Scanning any mix of photos and clips: photos side by side, and each clip with all the cores."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from facehull.errors import NotMediaError, UnreadableError
+from facehull.media.sources import Item
+from facehull.parallel import batched, ordered_map, resolve_jobs
+from facehull.scanning.photos import scan_photo
+from facehull.scanning.records import Scan, Wanted
+from facehull.vision.engine import Engine
+
+Progress = Callable[[str, float, float], None]
+"""Told what is being done, how much of it is done, and of how much. It may raise, to cancel the work."""
+
+MOST_SAMPLES_A_CLIP = 4000
+_FILES_A_TASK = 16
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where the work runs, and who hears of it."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        resolve_jobs(self.jobs)
+
+    def report(self, activity: str, done: float, total: float) -> None:
+        if self.progress:
+            self.progress(activity, done, total)
+
+
+def scan_parts(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: Workers) -> Iterator[Scan]:
+    """Scans in the order of `items`. A file that cannot be read gives a scan with an error."""
+    activity = "Looking at faces"
+    workers.report(activity, 0, len(items))
+    if workers.scheduler:
+        from facehull.scanning.cluster import cluster_map
+
+        batches = batched(map(Item.absolute, items), _FILES_A_TASK)
+        results = cluster_map(partial(_scan_batch, engine=engine, wanted=wanted), batches, workers.scheduler)
+        for done, scan in enumerate(scan for batch in results for scan in batch):
+            yield scan
+            workers.report(activity, done + 1, len(items))
+        return
+    alone = len(items) == 1
+    attempt = partial(_try_photo, engine=engine, wanted=wanted, jobs=workers.jobs if alone else 1)
+    for done, (item, photo) in enumerate(
+        zip(items, ordered_map(attempt, items, 1 if alone else workers.jobs), strict=True)
+    ):
+        if photo is None:
+            yield from _try_clip(
+                item,
+                engine,
+                wanted,
+                workers.jobs,
+                lambda share, done=done: workers.report(activity, done + share, len(items)),  # type: ignore[misc]
+            )
+        else:
+            yield photo
+        workers.report(activity, done + 1, len(items))
+
+
+def scan_files(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: Workers) -> Iterator[Scan]:
+    """Exactly one scan for each item."""
+    return _joined(scan_parts(items, engine, wanted, workers))
+
+
+def _joined(parts: Iterable[Scan]) -> Iterator[Scan]:
+    sightings, most = [], MOST_SAMPLES_A_CLIP
+    for part in parts:
+        sightings += [sighting.thinned(most) for sighting in part.sightings] if part.is_video else part.sightings
+        while part.is_video and most > 2 and sum(len(each.descriptors) for each in sightings) > MOST_SAMPLES_A_CLIP:
+            most //= 2
+            sightings = [sighting.thinned(max(most, 2)) for sighting in sightings]
+        if part.last_part:
+            yield replace(part, sightings=tuple(sorted(sightings, key=lambda sighting: sighting.face.start or 0)))
+            sightings, most = [], MOST_SAMPLES_A_CLIP
+
+
+def _scan_batch(items: list[Item], engine: Engine, wanted: Wanted) -> list[Scan]:
+    return list(scan_files(items, engine, wanted, Workers(jobs=1)))
+
+
+def _try_photo(item: Item, engine: Engine, wanted: Wanted, jobs: int | None) -> Scan | None:
+    try:
+        return scan_photo(item, engine, wanted, jobs)
+    except NotMediaError:
+        return None
+    except UnreadableError as error:
+        return Scan(item.label, error=str(error))
+
+
+def _try_clip(
+    item: Item, engine: Engine, wanted: Wanted, jobs: int | None, progress: Callable[[float], None]
+) -> Iterator[Scan]:
+    from facehull.scanning.clips import scan_clip
+
+    try:
+        yield from scan_clip(item, engine, wanted, jobs, progress)
+    except UnreadableError as error:
+        other = isinstance(error, NotMediaError) and not item.must_be_media
+        yield Scan(item.label, error=None if other else str(error), passed_over=other)
