@@ -1,0 +1,67 @@
+"""The command line: arguments, words and exit codes. Commands import what they need, so that `--help` is quick."""
+
+import io
+import os
+import sys
+import warnings
+
+import typer
+
+from facehull import __version__
+from facehull.cli import grouping, learning, managing, recognising, serving
+from facehull.cli.output import FAILED, say
+from facehull.errors import FacehullError, FallbackWarning, cause_of
+
+app = typer.Typer(
+    help='Face recognition for photos, sets of photos and video. It says "unknown" when it should.',
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for module in (recognising, grouping, managing, learning, serving):
+    app.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"facehull {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Show the version."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    _prepare_process()
+    try:
+        app(prog_name="facehull")
+    except FacehullError as error:
+        say(f"facehull: {error}")
+        sys.exit(FAILED)
+    except OSError as error:
+        say(f"facehull: {f'{error.filename}: ' if error.filename else ''}{cause_of(error)}")
+        sys.exit(FAILED)
+    except MemoryError:
+        say("facehull: out of memory; try fewer --jobs, or less input at a time")
+        sys.exit(FAILED)
+
+
+def _prepare_process() -> None:
+    """Settings that belong to a whole process, and that the library therefore leaves alone."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # facehull keeps the cores busy itself, and idle library threads that spin would take time from it.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]  # Its model converter, slow to import.
+    warnings.simplefilter("ignore")
+    warnings.simplefilter("default", FallbackWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"facehull: {message}")

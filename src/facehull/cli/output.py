@@ -1,0 +1,185 @@
+"""Results to standard output, as a table, JSON or CSV; messages and progress to standard error."""
+
+import csv
+import json
+import re
+import sys
+import time
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from facehull.errors import UsageError
+from facehull.results import Added, Problem
+
+DIFFERENT, FAILED = 1, 2
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_TABLE_PAGE = 200
+_QUIET_SECONDS, _LOG_EVERY = 1.5, 10.0
+
+
+def plain(text: object) -> str:
+    """A file name must not be able to drive the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(message: str) -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def finish(failed: object) -> None:
+    if failed:
+        raise typer.Exit(FAILED)
+
+
+def say_problems(problems: Iterable[Problem], prefix: str = "") -> None:
+    for problem in problems:
+        say(f"{prefix}{problem.source}: {problem.cause}")
+
+
+def say_passed_over(files: int) -> None:
+    if files:
+        say(
+            f"Passed over {count(files, 'file')} that {'is no photo or clip' if files == 1 else 'are no photos or clips'}."
+        )
+
+
+def say_added(added: Added) -> None:
+    say_problems(added.unreadable, "Cannot read ")
+    say_problems(added.skipped, "Skipped ")
+    say_problems(added.set_aside, "Set aside ")
+    if added.set_aside:
+        say("To use a face that was set aside, run `facehull check --keep FACE`.")
+    if added.already_there:
+        say(f"{count(added.already_there, 'file')} had been enrolled already.")
+    say_passed_over(added.passed_over)
+
+
+class Results:
+    """Takes each result both as a JSON record and as rows, and prints the form that was asked for."""
+
+    def __init__(self, columns: Sequence[str], as_json: bool = False, as_csv: bool = False) -> None:
+        if as_json and as_csv:
+            raise UsageError("choose one of --json and --csv")
+        self.is_table, self.is_csv = not (as_json or as_csv), as_csv
+        self._columns, self._as_json = list(columns), as_json
+        self._rows: list[list[str] | str] = []
+        self._started = False
+
+    def __enter__(self) -> "Results":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self.is_csv and failure is None:
+            self._write_csv([])
+        self._print_table()
+        sys.stdout.flush()
+
+    def add(self, record: Any, *rows: Sequence[object]) -> None:
+        if self._as_json:
+            print(json.dumps(record), flush=True)
+        elif self.is_csv:
+            self._write_csv(rows)
+        else:
+            self._rows += [["" if cell is None else plain(cell) for cell in row] for row in rows]
+            if len(self._rows) >= _TABLE_PAGE:
+                self._print_table()
+
+    def note(self, text: str) -> None:
+        """A line under the last row, in a table only."""
+        if self.is_table:
+            self._rows.append(f"    {plain(text)}")
+
+    def _write_csv(self, rows: Iterable[Sequence[object]]) -> None:
+        writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
+        if not self._started:
+            self._started = True
+            writer.writerow(self._columns)
+        writer.writerows([_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+    def _print_table(self) -> None:
+        if not self._rows:
+            return
+        lines = self._rows if self._started else [self._columns, *self._rows]
+        widths = [
+            max(map(_width, column))
+            for column in zip(self._columns, *(row for row in lines if isinstance(row, list)), strict=True)
+        ]
+        for row in lines:
+            print(
+                row
+                if isinstance(row, str)
+                else "  ".join(
+                    cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
+                ).rstrip()
+            )
+        self._rows, self._started = [], True
+
+
+def _spreadsheet_text(text: str) -> str:
+    """No cell may start a formula, also where a spreadsheet splits on semicolons."""
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", plain(text))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text
+    )
+
+
+class _Progress:
+    """Silent for short work; then a bar on a terminal, or an occasional line in a log."""
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + (_QUIET_SECONDS if sys.stderr.isatty() else _LOG_EVERY)
+        self._bar: Any = None
+
+    def __call__(self, activity: str, done: float, total: float) -> None:
+        downloading = activity.startswith("Downloading")
+        if not sys.stderr.isatty():
+            if time.monotonic() >= self._next or (downloading and done == total):
+                self._next = time.monotonic() + _LOG_EVERY
+                say(f"{activity}: {done / max(total, 1):.0%}")
+        elif downloading or self._bar or time.monotonic() >= self._next:
+            self._bar = self._bar or _start_bar()
+            task = self._bar.tasks[0]
+            if task.description != activity:
+                self._bar.reset(task.id, description=activity)
+            self._bar.update(task.id, completed=done, total=total)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+
+def _start_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        refresh_per_second=4,
+    )
+    bar.add_task("")
+    bar.start()
+    return bar
+
+
+@contextmanager
+def showing_progress() -> Iterator[_Progress]:
+    progress = _Progress()
+    try:
+        yield progress
+    finally:
+        progress.close()
