@@ -1,21 +1,27 @@
 """The face sets (see docs/benchmarks.md), and a cache of their scans, since describing them takes minutes."""
 
+import csv
 import os
 import pickle
 import sys
 import tempfile
+import threading
+from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from benchmarks.opencv_recipe import Recipe
 from facehull.choices import Setup
 from facehull.media.sources import Item
 from facehull.media.video import Clip
 from facehull.parallel import ordered_map
 from facehull.scanning.photos import scan_photo
 from facehull.scanning.records import Wanted
+from facehull.scanning.scanner import Workers, scan_files
 from facehull.vision.engine import load_engine
 
 DATA = Path(os.environ.get("FACEHULL_DATA", Path(tempfile.gettempdir(), "facehull-data")))
@@ -85,22 +91,98 @@ def pointing_frames(series, setup=NEURAL):
 
 
 @cache
-def shrunk_scans(folder, width, setup=NEURAL, most=None):
-    """Scans of the photos after each was reduced until its face was `width` pixels wide, and enlarged again."""
+def pointing_clips(series, setup=NEURAL, enrolling=False):
+    """For each person of Pointing'04, a list with the scan of one sitting's clip."""
+    clips = people_in(f"pointing04/series{series}")
 
-    def shrunk(scan):
-        pixels = Item("", DATA / scan.source).photo().pixels
-        box = scan.sightings[0].face.box if scan.sightings else (0, 0, pixels.shape[1] * 0.6, 0)
-        factor = min(1, width / (box[2] - box[0]))
-        small = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
-        return scan.source, cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    def scan(clip):
+        items = [Item(str(clip.relative_to(DATA)), clip)]
+        return list(scan_files(items, load_engine(setup), Wanted(crops=enrolling, every_pose=enrolling), Workers(1)))
 
+    found = cached(
+        key_of(setup, f"pointing-clips{series}-{enrolling}"),
+        lambda: list(ordered_map(scan, files_in(f"pointing04/series{series}"))),
+    )
+    return dict(zip(clips, found, strict=True))
+
+
+@cache
+def pointing_rows():
+    """The authors' pose and face box for each frame of each (person, sitting)."""
+    rows = defaultdict(list)
+    with (DATA / "pointing04/boxes.csv").open() as file:
+        for row in csv.DictReader(file):
+            rows[row["person"], int(row["series"])].append(
+                {key: int(row[key]) for key in ("tilt", "pan", "x1", "y1", "x2", "y2")}
+            )
+    return rows
+
+
+def pointing_poses():
+    return {key: [(row["tilt"], row["pan"]) for row in rows] for key, rows in pointing_rows().items()}
+
+
+def shrunk_picture(scan, width):
+    """The photo reduced until its face is `width` pixels wide, and enlarged again."""
+    pixels = Item("", DATA / scan.source).photo().pixels
+    box = scan.sightings[0].face.box if scan.sightings else (0, 0, pixels.shape[1] * 0.6, 0)
+    factor = min(1, width / (box[2] - box[0]))
+    small = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    return cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+
+
+@cache
+def shrunk_scans(folder, width, most=None):
     def scan_all():
         return {
-            person: scan_pictures(map(shrunk, found[:most]), setup, True) for person, found in scans(folder).items()
+            person: scan_pictures(((scan.source, shrunk_picture(scan, width)) for scan in found[:most]), NEURAL, True)
+            for person, found in scans(folder).items()
         }
 
-    return cached(key_of(setup, f"{folder}-{width}px-{most}"), scan_all)
+    shrunk = cached(key_of(NEURAL, f"{folder}-{width}px-{most}"), scan_all)
+    return {
+        person: [replace(scan, source=f"{scan.source}@{width}") for scan in found] for person, found in shrunk.items()
+    }
+
+
+def recipe_faces(source):
+    """For each frame of the file that a scan's source names, the OpenCV recipe's descriptor of its main face, if any."""
+    parts = source.split("/")
+    if source.startswith("person"):
+        return [
+            _recipe_on_folder(f"pointing04/series{parts[1]}", "")[f"pointing04/series{parts[1]}/{parts[0]}/clip.mp4"][
+                int(parts[2])
+            ]
+        ]
+    path, _, width = source.partition("@")
+    return _recipe_on_folder("/".join(parts[:-2]), width)[path]
+
+
+@cache
+def _recipe_on_folder(folder, width):
+    recipes = threading.local()
+
+    def main_face(rgb):
+        recipes.own = getattr(recipes, "own", None) or Recipe()
+        faces = recipes.own.faces(np.ascontiguousarray(rgb[..., ::-1]))
+        if folder.startswith("lfw"):
+            faces.sort(key=lambda face: np.abs(np.reshape(face[0], (2, 2)).mean(0) - len(rgb) / 2).sum())
+        return [descriptor for _, descriptor in faces[:1]]
+
+    def describe(scan):
+        return [main_face(shrunk_picture(scan, int(width)) if width else Item("", DATA / scan.source).photo().pixels)]
+
+    def describe_all():
+        cv2.setNumThreads(1)
+        if folder.startswith("pointing"):
+            return {
+                str(clip.relative_to(DATA)): list(ordered_map(main_face, frames_of(clip))) for clip in files_in(folder)
+            }
+        most = 1 if width and folder.endswith("gallery") else None
+        found = [scan for each in scans(folder).values() for scan in each[:most]]
+        return dict(zip((scan.source for scan in found), ordered_map(describe, found), strict=True))
+
+    return cached(f"recipe-{folder.replace('/', '-')}-{width}", describe_all)
 
 
 def central(scan):

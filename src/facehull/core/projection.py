@@ -57,6 +57,8 @@ class Hull:
         from scipy.sparse import csr_array
 
         samples = self._checked(X)
+        if 0 < len(samples) <= len(self) // 400 and "_grams" not in vars(self):  # Too few to repay a Gram matrix.
+            return csr_array(np.array([self._solve_by_nnls(sample) for sample in samples]))
         sizes, members, weights = self._solve(samples, jobs)
         starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32 if len(members) < 2**31 else np.int64)
         codes = csr_array((weights, members, starts), shape=(len(samples), len(self)))
@@ -85,6 +87,7 @@ class Hull:
 
         system = np.vstack([(self._corners - (sample - self._origin) / self._scale).T, np.ones(len(self))])
         weights = nnls(system, np.append(np.zeros(len(system) - 1), 1), maxiter=100 * len(self))[0]
+        weights[weights < 1e-13 * weights.sum()] = 0
         return weights / weights.sum()
 
     def _solve(self, samples: Matrix, jobs: int | None) -> tuple[Indices, Indices, Matrix]:

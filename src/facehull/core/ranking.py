@@ -24,6 +24,7 @@ UNSUPERVISED_ALPHA = 0.16
 ALPHAS = (0.01, 0.05, 0.16, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 MOST_BY_DEFAULT = 2000
 MAX_ARCHETYPES = 6000
+_SMALL_HULL = 400
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,12 @@ class RankingBlock:
     """epsilon^2 / n^2 of eq. 18."""
 
     def codes(self, X: Matrix) -> csr_array:
-        """Eq. 4. The hull is prepared anew, as keeping its m x m matrices for every block would triple the memory."""
-        return Hull(self.archetypes).project(X)
+        """Eq. 4. A large hull is prepared anew, as keeping its m x m matrices for every block would take gigabytes."""
+        return (self._hull if len(self.archetypes) <= _SMALL_HULL else Hull(self.archetypes)).project(X)
+
+    @cached_property
+    def _hull(self) -> Hull:
+        return Hull(self.archetypes)
 
     def rank_vectors(self, codes: csr_array) -> Matrix:
         """Eq. 10."""
@@ -115,8 +120,8 @@ def learn_block(X: Any, labels: Indices | None, settings: RankingSettings) -> Ra
 
 def map_blocks(work: Callable[[int], Any], count: int, jobs: int | None = None) -> Iterator[Any]:
     """Blocks are independent, so each core takes one."""
-    if count == 1:
-        yield work(0)
+    if count == 1 or jobs == 1:
+        yield from map(work, range(count))
         return
     with single_threaded_blas:
         yield from ordered_map(work, range(count), jobs, ahead=1)
@@ -141,7 +146,8 @@ class RankingModel:
 
     def embed(self, X: Matrix, *, basic: bool = False) -> Matrix:
         """Dense rows whose inner products are the face similarity: eq. 17 for the baselines, else eq. 18."""
-        return np.hstack(list(map_blocks(lambda k: self.embed_block(k, X[:, k], basic=basic), len(self.blocks))))
+        jobs = 1 if len(X) < 16 else None
+        return np.hstack(list(map_blocks(lambda k: self.embed_block(k, X[:, k], basic=basic), len(self.blocks), jobs)))
 
     def embed_block(self, k: int, X: Matrix, *, basic: bool = False) -> Matrix:
         weight = 1 / len(self.blocks) if basic else self.weights[k]

@@ -35,7 +35,7 @@ class Namer:
         return self.snapshot.matcher
 
     def decide(self, descriptors: Matrix) -> Decision:
-        return self.matcher.decide(descriptors, explain=self.explain, options=5 if self.rate < 1 else 50)
+        return self.matcher.decide(descriptors, self.matcher.threshold(self.rate), explain=self.explain)
 
     def matches(self, source: str, faces: Sequence[Face], decisions: Sequence[Decision]) -> tuple[Match, ...]:
         """For the faces of one file."""

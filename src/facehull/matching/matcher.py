@@ -1,5 +1,6 @@
 """Deciding who a face, a track or a set is, for any engine and method."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,7 +15,7 @@ from facehull.matching.self_test import learn_standard, sample_rows
 from facehull.results import Face
 from facehull.vision.population import Population
 
-_OPTIONS = 5
+_OPTIONS, _OPTIONS_WHEN_FORCED = 5, 50
 _SUPPORTS = 5
 CLEAR_LEAD = 0.25
 """With this lead in likeness over everyone else the hull has nothing to decide, and is solved only to explain."""
@@ -60,16 +61,14 @@ class Matcher:
     def confidence(self, score: float) -> float:
         return self.strangers.confidence(score, self.directory.size)
 
-    def decide(self, descriptors: Matrix, *, explain: bool = False, options: int = _OPTIONS) -> Decision:
-        """One decision for all these faces together."""
+    def decide(self, descriptors: Matrix, threshold: float = -math.inf, *, explain: bool = False) -> Decision:
+        """One decision for all these faces together. If nobody reaches `threshold`, there is nothing to choose."""
+        options = _OPTIONS if threshold > -math.inf else _OPTIONS_WHEN_FORCED
         probe = Probe(descriptors.astype(np.float32), self.directory.space(self.population.directions(descriptors)))
         roster = self.directory.candidates(probe.vectors)
         scores = pooled(roster.likeness(probe.vectors))
-        if (
-            isinstance(self.chooser, HullChooser)
-            and not explain
-            and (len(scores) < 2 or np.diff(np.sort(scores)[-2:])[0] >= CLEAR_LEAD)
-        ):
+        clear = isinstance(self.chooser, HullChooser) and (scores > scores.max() - CLEAR_LEAD).sum() == 1
+        if not explain and (clear or scores.max() < threshold):
             choice = Choice(roster.people, scores, (np.empty(0, int), np.empty(0, int), np.empty(0)))
         else:
             choice = self.chooser.choose(probe, roster)

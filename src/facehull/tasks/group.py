@@ -199,7 +199,7 @@ class Collection:
         possible: list[str | None] = []
         for each in self._scans:
             faces = [sighting.face for sighting in each.scan.sightings]
-            decisions = [namer.decide(sighting.descriptors) for sighting in each.scan.sightings]
+            decisions = [lenient.decide(sighting.descriptors) for sighting in each.scan.sightings]
             names += namer.names(faces, decisions)
             possible += lenient.names(faces, decisions)
         for rows in group_rows(self._labels):

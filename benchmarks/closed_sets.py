@@ -1,0 +1,135 @@
+"""Verification on LFW, forced choice on ORL and wild-closed, rebuilding from crops, and grouping."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import CLASSIC, DATA, NEURAL, central, scans
+from benchmarks.fit.population import is_for_fitting
+from benchmarks.open_set_cases import flat, wild_open
+from benchmarks.report import percent, table
+from facehull import Gallery
+from facehull.evaluation.metrics import fold_accuracy, share_by_people
+from facehull.evaluation.pairs import read_pairs
+from facehull.gallery.enrolment import Offered
+from facehull.gallery.naming import common_subject
+from facehull.matching.grouping import group_directions
+from facehull.media.sources import items_of
+from facehull.tasks.verify import Comparison
+from facehull.vision.engine import load_engine
+
+
+def verification():
+    items, pairs = read_pairs(DATA / "lfw/pairs.txt", list(items_of(DATA / "lfw/images")))
+    by_source = {scan.source: scan for _, scan in flat(scans("lfw/images"))}
+    found = [by_source[item.content.relative_to(DATA).as_posix()] for item in items]
+    comparison = Comparison(load_engine(NEURAL).population)
+    subjects = [
+        next((scan.sightings[row].descriptors for row in common_subject([scan], comparison.population)[0]), None)
+        for scan in found
+    ]
+    verdicts = [
+        None if subjects[a] is None or subjects[b] is None else comparison.verdict(subjects[a], subjects[b], 0.01)
+        for a, b in zip(pairs.first, pairs.second, strict=True)
+    ]
+    scores, same = (
+        np.array([-np.inf if each is None else each.score for each in verdicts]),
+        np.array(list(map(bool, verdicts))),
+    )
+    unseen = np.array([not is_for_fitting(item.below[0]) for item in items])
+    unseen = unseen[pairs.first] & unseen[pairs.second]
+    yield "LFW, ten folds", percent(fold_accuracy(scores, pairs.same, pairs.folds), 2)
+    yield (
+        "LFW, pairs of people not used in fitting",
+        percent(fold_accuracy(scores[unseen], pairs.same[unseen], pairs.folds[unseen]), 2),
+    )
+    yield "LFW, right at `verify`'s own threshold", percent(share_by_people(same == pairs.same, pairs.first), 2)
+    yield "LFW, different people accepted", percent(share_by_people(same[~pairs.same], pairs.first[~pairs.same]), 2)
+    yield "LFW, pairs with no clear face", f"{100 * np.mean(~np.isfinite(scores)):.2f}"
+    for setup in (NEURAL, CLASSIC):
+        population = load_engine(setup).population
+        people, faces = zip(
+            *((name, central(scan).descriptors) for name, scan in flat(scans("orl", setup)) if scan.sightings),
+            strict=True,
+        )
+        first, second = np.random.default_rng(0).integers(len(faces), size=(2, 6000))
+        accepted = np.array(
+            [Comparison(population).verdict(faces[a], faces[b], 0.01).same for a, b in zip(first, second, strict=True)]
+        )
+        people = np.array(people)
+        for label, kind in (
+            ("same person", (people[first] == people[second]) & (first != second)),
+            ("different people", people[first] != people[second]),
+        ):
+            yield (
+                f"ORL, {setup.engine}, {label} accepted",
+                percent(share_by_people(accepted[kind], people[first][kind]), 2),
+            )
+
+
+def named_right(enrolled, probes, setup, rate=1, method="hull", rebuilt_for=None):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Gallery(Path(folder, "g.db"), engine=setup.engine, method=method) as gallery,
+    ):
+        enrolment = gallery.enrolment()
+        for name, found in enrolled.items():
+            enrolment.add_person(name, [Offered(scan, scan.source) for scan in found])
+        if rebuilt_for:
+            gallery.rebuild(engine=rebuilt_for)
+        namer = replace(gallery.namer(), rate=rate)
+        probes = [(name, scan) for name, scan in probes if name in enrolled]
+        hits = [name in [match.name for match in namer.name_scan(scan).matches[:1]] for name, scan in probes]
+    return percent(share_by_people(np.array(hits), np.array([name for name, _ in probes])))
+
+
+def forced_choice():
+    for setup in (CLASSIC, NEURAL):
+        orl = scans("orl", setup)
+        enrolled, probes = (
+            {name: found[:5] for name, found in orl.items()},
+            flat({name: found[5:] for name, found in orl.items()}),
+        )
+        yield f"ORL, {setup.engine}", named_right(enrolled, probes, setup)
+        yield (
+            f"wild-closed, {setup.engine}",
+            named_right(scans("wild83/gallery", setup), flat(scans("wild83/probe", setup)), setup),
+        )
+    ((enrolled, probes),) = wild_open()
+    yield "wild-open, a fresh neural gallery", named_right(enrolled, probes, NEURAL, 0.01)
+    yield (
+        "wild-open, classic rebuilt for neural",
+        named_right(wild_open(setup=CLASSIC)[0][0], probes, CLASSIC, 0.01, rebuilt_for="neural"),
+    )
+
+
+def bcubed(groups, people):
+    _, cell, shared = np.unique(groups * (people.max() + 1) + people, return_inverse=True, return_counts=True)
+    precision, recall = ((shared[cell] / np.bincount(labels)[labels]).mean() for labels in (groups, people))
+    return [f"{100 * value:.2f}" for value in (precision, recall, 2 * precision * recall / (precision + recall))]
+
+
+def grouping():
+    population, lfw = load_engine(NEURAL).population, flat(scans("lfw/images"))
+    collections = {
+        "LFW, central faces": lfw,
+        "LFW, people not used in fitting": [(name, scan) for name, scan in lfw if not is_for_fitting(name)],
+        "wild83": [each for part in ("train", "gallery", "probe") for each in flat(scans(f"wild83/{part}"))],
+        "ORL": flat(scans("orl")),
+    }
+    for title, photos in collections.items():
+        names, faces = zip(*((name, central(scan).descriptors) for name, scan in photos if scan.sightings), strict=True)
+        groups = group_directions(population.directions(np.array(faces)), population)
+        yield title, *bcubed(groups, np.unique(names, return_inverse=True)[1])
+
+
+def main():
+    table(["Verification", "%"], verification())
+    table(["Grouping", "Precision", "Recall", "BCubed F"], grouping())
+    table(["Named right", "%"], forced_choice())
+
+
+if __name__ == "__main__":
+    main()
