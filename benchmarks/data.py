@@ -146,7 +146,7 @@ def shrunk_scans(folder, width, most=None):
 
 
 def recipe_faces(source):
-    """For each frame of the file that a scan's source names, the OpenCV recipe's descriptor of its main face, if any."""
+    """For each frame of a scan's source, the OpenCV recipe's descriptor of its main face, if there is one."""
     parts = source.split("/")
     if source.startswith("person"):
         return [

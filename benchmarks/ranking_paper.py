@@ -35,7 +35,7 @@ def faces_of(folder, setup):
 
 
 def split(name, setup):
-    """Training faces, gallery and probes. Yale B learns from 19 people, and enrols 20 photos of each of the other 19."""
+    """Training faces, gallery and probes. Yale B learns from 19 people, and enrols 20 photos each of the rest."""
     if name == "wild83":
         return tuple(faces_of(f"wild83/{part}", setup) for part in ("train", "gallery", "probe"))
     faces = faces_of("yale-b", setup)

@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Setup:
-    """How faces are found and described. An engine of None is `neural`, or `classic` while the networks cannot be had."""
+    """How faces are found and described. No engine means `neural`, or `classic` while the networks are away."""
 
     engine: str | None = None
     descriptor: str | None = None

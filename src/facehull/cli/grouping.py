@@ -79,16 +79,17 @@ def group(
             return
         collection = Collection.read(paths, known, remember=not no_memory)
         _enrol(collection, namings)
+        grouping = collection.grouping
         if sheets:
             write_sheets(collection, sheets)
-    grouping = collection.grouping
     if results.is_table:
         _print_groups(grouping)
     else:
         _print_files(results, grouping.files)
     loose = sum(seen.group is None for seen in collection.appearances)
     say(
-        f"{count(len(grouping.groups), 'group')} in {count(len(grouping.files), 'file')}; {count(loose, 'face')} in no group."
+        f"{count(len(grouping.groups), 'group')} in {count(len(grouping.files), 'file')};"
+        f" {count(loose, 'face')} in no group."
     )
     _finish(grouping, grouping.files if xmp else None)
 

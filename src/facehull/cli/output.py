@@ -46,9 +46,7 @@ def say_problems(problems: Iterable[Problem], prefix: str = "") -> None:
 
 def say_passed_over(files: int) -> None:
     if files:
-        say(
-            f"Passed over {count(files, 'file')} that {'is no photo or clip' if files == 1 else 'are no photos or clips'}."
-        )
+        say(f"Passed over {count(files, 'file')} of other kinds than photos and clips.")
 
 
 def say_added(added: Added) -> None:

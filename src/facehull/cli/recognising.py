@@ -209,7 +209,14 @@ def verify(
 
 @commands.command()
 def reject(
-    name: o.Name, paths: o.Paths, gallery: o.GalleryFile = None, models: o.Models = None, aligned: o.Aligned = False
+    name: o.Name,
+    paths: o.Paths,
+    at: Annotated[
+        float | None, Option("--at", metavar="SECONDS", help="In a clip: a moment of the mistaken track.")
+    ] = None,
+    gallery: o.GalleryFile = None,
+    models: o.Models = None,
+    aligned: o.Aligned = False,
 ) -> None:
     """Record "this is not NAME" of the face most like NAME in each file."""
     with (
@@ -217,7 +224,7 @@ def reject(
         facehull.Gallery(gallery, models=models, aligned=aligned, progress=progress) as known,
     ):
         for path in paths:
-            known.reject(name, path)
+            known.reject(name, path, at=at)
             say(f"Recorded that {path} does not show {name}.")
 
 
@@ -236,7 +243,8 @@ def _reasons(match: Match) -> list[str]:
     if why is None:
         return []
     rival = f"; runner-up {why.runner_up} {why.runner_up_score:.2f}" if why.runner_up else ""
-    summary = f"closest {why.closest} {match.score:.2f}, threshold {why.threshold:.2f}{rival}{f'; {why.remark}' if why.remark else ''}"
+    remark = f"; {why.remark}" if why.remark else ""
+    summary = f"closest {why.closest} {match.score:.2f}, threshold {why.threshold:.2f}{rival}{remark}"
     return [
         summary,
         *(f"weight {each.weight:.2f}  {each.name}  face {each.face_id}  {each.source}" for each in why.support),

@@ -63,7 +63,7 @@ class Evaluation:
     def on_folder(
         self, folder: Path, probe_folder: Path | None = None, enrol: int | None = None, rate: float = STRANGER_RATE
     ) -> dict[str, Report]:
-        """Enrol `folder` and probe with `probe_folder`, or else enrol each person's first files and probe with the rest."""
+        """Enrol `folder` and probe with `probe_folder`, or else split each person's files between the two."""
         check_rate(rate)
         gallery = self._read(_people(folder))
         probes = self._read(_people(probe_folder)) if probe_folder else None

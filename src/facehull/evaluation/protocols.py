@@ -1,4 +1,4 @@
-"""Identification, verification and the open set, each as plain data. Every photo counts, also one with no face found."""
+"""Identification, verification and the open set, each as plain data. A photo with no face found counts too."""
 
 from dataclasses import asdict, replace
 from typing import Any

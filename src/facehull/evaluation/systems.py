@@ -40,7 +40,7 @@ class Learner:
     jobs: int | None = None
 
     def identify(self, systems: list[str], gallery: Matrix, labels: Indices, probes: Matrix) -> dict[str, Matrix]:
-        """Probes x people for each system. `ranking` takes the mean over a person's photos, the baselines the nearest."""
+        """Probes x people for each system. `ranking` averages over a person's photos; `ahr` takes the nearest."""
         by_photo = self._products(
             [system for system in systems if system not in ("hull", "whitened", "vote", "src")],
             np.concatenate([gallery, probes]),

@@ -68,7 +68,7 @@ def remove_faces(opened: OpenGallery, face_ids: Sequence[int]) -> None:
     opened.database.scrub()
 
 
-def reject(opened: OpenGallery, name: str, source: Source) -> None:
+def reject(opened: OpenGallery, name: str, source: Source, at: float | None) -> None:
     with opened.database.reading() as connection:
         person = people.person_id(connection, name)
     engine, settings = opened.prepare()
@@ -76,7 +76,8 @@ def reject(opened: OpenGallery, name: str, source: Source) -> None:
     if len(items) != 1:
         raise UsageError("name one photo or clip, not a folder")
     (scan,) = scan_files(items, engine, Wanted(crops=True), opened.workers)
-    if not scan.sightings:
+    seen = [each for each in scan.sightings if at is None or (each.face.start or 0) <= at <= (each.face.end or at)]
+    if not seen:
         raise (
             UnreadableError(f"{scan.source}: {scan.error}")
             if scan.error
@@ -90,7 +91,7 @@ def reject(opened: OpenGallery, name: str, source: Source) -> None:
         space = matcher.directory.space
         roster = Roster(templates, space)
         mistaken = max(
-            scan.sightings,
+            seen,
             key=lambda each: pooled(roster.likeness(space(engine.population.directions(each.descriptors))))[0],
         )
         mistaken = mistaken.thinned(_REFUSALS_FROM_A_TRACK)

@@ -14,8 +14,9 @@ from facehull.gallery.enrolment import Enrolment, NothingEnrolledError
 from facehull.gallery.labelling import NAMES_FROM, Labelled, label_files
 from facehull.gallery.naming import Namer
 from facehull.gallery.opening import OpenGallery, Request
+from facehull.gallery.settings import read_settings, write_settings
 from facehull.gallery.stream import Stream
-from facehull.media.sources import Item, Source, Sources, items_of
+from facehull.media.sources import Source, Sources, items_of
 from facehull.results import Added, EnrolledFace, Findings, Identified, Match, Person, Problem
 from facehull.scanning.records import Wanted
 from facehull.scanning.scanner import Progress, Workers, scan_files, scan_parts
@@ -101,7 +102,7 @@ class Gallery:
 
     def identify_each(
         self,
-        sources: Sources | Iterable[Item],
+        sources: Sources,
         *,
         as_set: bool = False,
         explain: bool = False,
@@ -129,6 +130,16 @@ class Gallery:
     def namer(self, explain: bool = False) -> Namer:
         """For facehull's own upper layers."""
         return Namer(self._database, self.opened.snapshot(), check_rate(self.stranger_rate), explain)
+
+    def create(self, progress: Progress | None = None) -> None:
+        """Load the engine, and make the file if it is not there yet. `add` does both by itself."""
+        settings = self.opened.prepare(progress)[1]
+        if self.opened.stored_settings() is None:
+            with self._database.writing() as connection:
+                write_settings(connection, read_settings(connection) or settings)
+
+    def has_people(self) -> bool:
+        return self._database.exists() and self.opened.snapshot().matcher is not None
 
     def people(self) -> list[Person]:
         if not self._database.exists():
@@ -178,8 +189,13 @@ class Gallery:
             for person in people.unmerge(connection, name, into):
                 faces.refresh_person(connection, person, population)
 
+    def merged_into(self, name: str) -> list[str]:
+        """The names that `unmerge` can take out of this person again."""
+        with self._database.reading() as connection:
+            return people.former_names(connection, people.person_id(connection, name))
+
     def remove(self, name: str) -> None:
-        """Erase a person: their name, crops and descriptors, all that was derived from them, and scans that show them."""
+        """Erase a person: name, crops, descriptors, all that was derived from them, and the scans that show them."""
         self._changed = True
         corrections.remove_person(self.opened, name)
 
@@ -194,15 +210,16 @@ class Gallery:
         with self._database.changing() as connection:
             person = people.person_id(connection, people.face_by_id(connection, face_id).name)
             connection.execute(
-                "UPDATE faces SET confirmed = 1 WHERE (person, digest) = (SELECT person, digest FROM faces WHERE id = ?)",
+                "UPDATE faces SET confirmed = 1"
+                " WHERE (person, digest) = (SELECT person, digest FROM faces WHERE id = ?)",
                 (face_id,),
             )
             faces.refresh_person(connection, person, population)
 
-    def reject(self, name: str, source: Source) -> None:
-        """Record "this is not `name`" of the face in `source` that is most like them."""
+    def reject(self, name: str, source: Source, *, at: float | None = None) -> None:
+        """Record "this is not `name`" of the face in `source` that is most like them; in a clip, `at` that second."""
         self._changed = True
-        corrections.reject(self.opened, name, source)
+        corrections.reject(self.opened, name, source, at)
 
     def check(self) -> Findings:
         snapshot = self.opened.snapshot()

@@ -83,7 +83,7 @@ def scan_collection(items: Sequence[Item], engine: Engine, workers: Workers) -> 
 
 
 def forget_lookalikes(connection: Connection, directions: Matrix, population: Population) -> None:
-    """Forget every scanned file, and every refusal, with a face that may be one of these. It errs towards forgetting."""
+    """Forget every scanned file and refusal with a face that may be one of these. It errs towards forgetting."""
     if not len(directions):
         return
     if not population.tells_people_apart:

@@ -2,6 +2,8 @@
 
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from facehull.gallery import learning, upkeep
 from facehull.gallery.database import Database, read_counter
 from facehull.gallery.learning import Snapshot
 from facehull.gallery.settings import Settings, read_settings
-from facehull.scanning.scanner import Workers
+from facehull.scanning.scanner import Progress, Workers
 from facehull.vision.engine import Engine, load_engine, load_engine_or_classic
 from facehull.vision.population import Population, load_calibration
 
@@ -65,9 +67,9 @@ class OpenGallery:
         with self.database.reading() as connection:
             return read_settings(connection)
 
-    def prepare(self) -> tuple[Engine, Settings]:
+    def prepare(self, progress: Progress | None = None) -> tuple[Engine, Settings]:
         """The engine to use, and the settings in force."""
-        with self._lock:
+        with self._lock, self._reporting_to(progress):
             stored = self.stored_settings()
             if self._ready is None or stored not in (self._ready[0], self._ready[2]):
                 engine, settings = self._for_new_gallery() if stored is None else self._for_stored_gallery(stored)
@@ -119,6 +121,15 @@ class OpenGallery:
             upkeep.rebuild(self.database, engine, settings, self.workers, describe=not only_method)
             self.request = Request(Setup(models=asked.models, aligned=self.request.setup.aligned))
             self._ready = self._snapshot = None
+
+    @contextmanager
+    def _reporting_to(self, progress: Progress | None) -> Iterator[None]:
+        usual = self.workers
+        self.workers = replace(usual, progress=progress) if progress else usual
+        try:
+            yield
+        finally:
+            self.workers = usual
 
     def _for_new_gallery(self) -> tuple[Engine, Settings]:
         setup = self.request.with_model_defaults()

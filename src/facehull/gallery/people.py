@@ -119,11 +119,12 @@ def unmerge(connection: Connection, merged: str, kept: str) -> tuple[int, int]:
     return source, target
 
 
+def former_names(connection: Connection, person: int) -> list[str]:
+    return [row[0] for row in connection.execute("SELECT name FROM merges WHERE person = ? ORDER BY id", (person,))]
+
+
 def remove_person(connection: Connection, person: int) -> None:
-    names = [
-        name_of(connection, person),
-        *(row[0] for row in connection.execute("SELECT name FROM merges WHERE person = ?", (person,))),
-    ]
+    names = [name_of(connection, person), *former_names(connection, person)]
     connection.execute("DELETE FROM people WHERE id = ?", (person,))
     for name in names:
         if find_person(connection, name) is None:

@@ -16,6 +16,8 @@ from facehull.vision.population import Population
 
 TAIL_STRETCH = 0.012
 """Real tails are a little heavier than normal: z deviations reach z + TAIL_STRETCH * z^2."""
+HEADROOM = 0.25
+"""In spreads. The rate is a ceiling and not a target, and this roughly halves it."""
 TWIN_DEVIATIONS = 3.2
 """Two people whose faces are this alike on average are taken for one person under two names."""
 _NORMAL = NormalDist()
@@ -85,7 +87,7 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
     location = (expected * prior_precision + seen.location * precision) / (prior_precision + precision)
     trust = pair_count / (pair_count + 10)
     spread = max(prior.spread, trust * seen.spread + (1 - trust) * prior.spread)
-    return Strangers(location + spread / math.sqrt(prior_precision + precision), spread)
+    return Strangers(location + spread * (HEADROOM + 1 / math.sqrt(prior_precision + precision)), spread)
 
 
 def fit_scores(scores: Matrix, independent: int) -> Strangers:

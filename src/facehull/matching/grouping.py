@@ -121,7 +121,7 @@ def _strangers_among(directions: Matrix, population: Population) -> Strangers:
 
 
 def _likely_pairs(directions: Matrix, least: float) -> Indices:
-    """Each row's nearest few, and a few more at any likeness above `least`, so that bursts of near-copies link up too."""
+    """Each row's nearest few, and a few more at any likeness above `least`, which link up bursts of near-copies."""
     count = len(directions)
     rows = directions.astype(np.float32, copy=False)
     order = np.random.default_rng(0).permutation(count)

@@ -16,9 +16,6 @@ from PIL import Image
 from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
 from facehull.media.photo import Photo, photo_of, read_photo
 
-Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
-Sources = Source | Iterable[Source]
-
 RAW_SUFFIXES = frozenset(
     [
         ".3fr",
@@ -79,10 +76,22 @@ _SYSTEM_NAMES = frozenset(
 
 
 @dataclass(frozen=True, eq=False)
+class OpenFile:
+    """A file without a name, such as an upload. It is read by one reader at a time."""
+
+    file: IO[bytes]
+
+    def reopen(self) -> IO[bytes]:
+        reader = os.fdopen(os.dup(self.file.fileno()), "rb")
+        reader.seek(0)
+        return reader
+
+
+@dataclass(frozen=True, eq=False)
 class Item:
     label: str
     """The path as the user gave it, joined with the file's path below it."""
-    content: Path | bytes | Image.Image | np.ndarray
+    content: Path | OpenFile | bytes | Image.Image | np.ndarray
     below: tuple[str, ...] = ()
     """The file's path below the folder that the user gave; empty if the user named the file itself."""
     problem: str | None = None
@@ -92,6 +101,8 @@ class Item:
             raise UnreadableError(self.problem)
         if isinstance(self.content, bytes):
             return io.BytesIO(self.content)
+        if isinstance(self.content, OpenFile):
+            return self.content.reopen()
         assert isinstance(self.content, Path)
         try:
             status = self.content.stat()
@@ -141,7 +152,11 @@ class Item:
         return Path(self.label).suffix.lower()
 
 
-def items_of(sources: Sources | Item | Iterable[Item]) -> Iterator[Item]:
+Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Item
+Sources = Source | Iterable[Source]
+
+
+def items_of(sources: Sources) -> Iterator[Item]:
     """Folders are searched to any depth, in natural order, passing over hidden and system files."""
     source: Any = sources
     if isinstance(source, Item):

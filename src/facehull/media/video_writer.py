@@ -51,7 +51,7 @@ def rewrite_clip(
 
 
 class _Sound:
-    """The first sound stream. Its packets wait for a frame, since muxing starts only once the picture's size is known."""
+    """The first sound stream. Its packets wait for a frame, since muxing needs the picture's size."""
 
     def __init__(self, clip: Clip, output: Any) -> None:
         self._source = next((stream for stream in clip.container.streams.audio if stream.codec_context), None)

@@ -27,7 +27,7 @@ def cluster_map(work: Callable[[Item], Result], items: Iterable[Item], address: 
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False, direct_to_workers=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UsageError(
-            f"cannot reach the Dask scheduler at {address} ({cause_of(error)}); check that it runs, and any TLS settings"
+            f"cannot reach the Dask scheduler at {address} ({cause_of(error)}); check it, and any TLS settings"
         ) from error
     pending: deque[Any] = deque()
     with client:

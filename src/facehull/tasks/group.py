@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class Collection:
             [engine.population.directions(each.descriptors).mean(0) for each in self._sightings]
         )
         self._labels = self._sort()
-        self.refresh_names()
+        self._given_names: list[str | None] | None = None
 
     @classmethod
     def read(
@@ -90,39 +91,53 @@ class Collection:
         workers.report("Sorting faces", 0, 1)
         return cls(items, scans, engine, gallery)
 
-    def refresh_names(self) -> None:
-        """Name the faces by the gallery as it is now, and number the groups."""
-        names = self._names()
-        members: dict[object, list[int]] = {}
+    @property
+    def grouping(self) -> Grouping:
+        return self._named[0]
+
+    @property
+    def appearances(self) -> list[Appearance]:
+        return self._named[1]
+
+    @property
+    def members(self) -> dict[int, list[int]]:
+        """For each group's number, its positions in `appearances`, the most typical first."""
+        return self._named[2]
+
+    def forget_names(self) -> None:
+        """The gallery has changed. The faces are named again when they are next asked for."""
+        self._given_names = None
+        vars(self).pop("_named", None)
+
+    @cached_property
+    def _named(self) -> tuple[Grouping, list[Appearance], dict[int, list[int]]]:
+        self._given_names = self._given_names or self._names()
+        names = [None if out else name for name, out in zip(self._given_names, self._thrown_out, strict=True)]
+        by_key: dict[object, list[int]] = {}
         for index, name in enumerate(names):
-            members.setdefault(name or int(self._labels[index]), []).append(index)
-        ranked = sorted(
-            (rows for key, rows in members.items() if isinstance(key, str) or self._is_a_group(rows)),
-            key=lambda rows: (-len(rows), rows[0]),
-        )
+            by_key.setdefault(name or int(self._labels[index]), []).append(index)
+        ranked = [rows for key, rows in by_key.items() if isinstance(key, str) or self._is_a_group(rows)]
+        ranked.sort(key=lambda rows: (-len(rows), rows[0]))
         numbers = {index: number for number, rows in enumerate(ranked, 1) for index in rows}
         by_file: list[list[Appearance]] = [[] for _ in self._scans]
-        self.appearances = []
         for index, (file, row) in enumerate(self._places):
-            scan = self._scans[file]
-            self.appearances.append(
+            each = self._scans[file]
+            by_file[file].append(
                 Appearance(
-                    scan.scan.source, self._sightings[index].face, numbers.get(index), names[index], scan.ids[row]
+                    each.scan.source, self._sightings[index].face, numbers.get(index), names[index], each.ids[row]
                 )
             )
-            by_file[file].append(self.appearances[-1])
-        self.members = {number: self._most_typical_first(rows) for number, rows in enumerate(ranked, 1)}
+        appearances = [seen for found in by_file for seen in found]
+        members = {number: self._most_typical_first(rows) for number, rows in enumerate(ranked, 1)}
         groups = tuple(
-            Group(number, names[rows[0]], tuple(self.appearances[i] for i in rows))
-            for number, rows in self.members.items()
+            Group(number, names[rows[0]], tuple(appearances[i] for i in rows)) for number, rows in members.items()
         )
-        scans = [each.scan for each in self._scans]
         files = tuple(
             GroupedFile(scan.source, tuple(found), scan.error, scan.is_video, scan.size)
-            for scan, found in zip(scans, by_file, strict=True)
+            for scan, found in zip((each.scan for each in self._scans), by_file, strict=True)
             if not scan.passed_over
         )
-        self.grouping = Grouping(groups, files, len(scans) - len(files))
+        return Grouping(groups, files, len(self._scans) - len(files)), appearances, members
 
     def rows_of(self, number: int) -> list[int]:
         if number not in self.members:
@@ -144,24 +159,30 @@ class Collection:
         if not files:
             raise UnknownPersonError("these faces have been forgotten since they were grouped; group the files again")
         enrolment.store(clean_name(name), list(files.values()))
-        self.refresh_names()
+        self.forget_names()
         return enrolment.report()
 
     def throw_out(self, index: int) -> None:
         """Take a wrong face out of its group. A remembered face stays out."""
+        stored = self._stored_id(index)
         self._thrown_out[index], self._labels[index] = True, self._labels.max() + 1
-        if self._gallery is not None and self.appearances[index].id is not None:
+        if self._gallery is not None and stored is not None:
             with self._gallery.opened.database.changing() as connection:
-                connection.execute(
-                    "UPDATE scanned_faces SET thrown_out = 1 WHERE id = ?", (self.appearances[index].id,)
-                )
-        self.refresh_names()
+                connection.execute("UPDATE scanned_faces SET thrown_out = 1 WHERE id = ?", (stored,))
+        vars(self).pop("_named", None)
+
+    def _stored_id(self, index: int) -> int | None:
+        if not 0 <= index < len(self._places):
+            raise UnknownPersonError(f"there is no scanned face {index}")
+        file, row = self._places[index]
+        return self._scans[file].ids[row]
 
     def _crop(self, index: int) -> Crop | None:
+        stored = self._stored_id(index)
         if self._sightings[index].crops or self._gallery is None:
             return self._sightings[index].crops[0]
         with self._gallery.opened.database.reading() as connection:
-            return read_crop(connection, self.appearances[index].id or 0, "scanned_crops")
+            return read_crop(connection, stored or 0, "scanned_crops")
 
     def _new_face(self, index: int) -> NewFace | None:
         sighting, item, crop = self._sightings[index], self.items[self._places[index][0]], self._crop(index)
@@ -186,12 +207,8 @@ class Collection:
         return [rows[i] for i in np.argsort(-(directions @ unit_rows(directions.mean(0))), kind="stable")]
 
     def _names(self) -> list[str | None]:
-        """Faces get the names that `identify` gives, and a group that is mostly one person lends that name to the rest."""
-        if (
-            self._gallery is None
-            or not self._gallery.opened.database.exists()
-            or self._gallery.opened.snapshot().matcher is None
-        ):
+        """The names that `identify` gives. A group that is mostly one person lends that name to its near misses."""
+        if self._gallery is None or not self._gallery.has_people():
             return [None] * len(self._places)
         namer = self._gallery.namer()
         lenient = Namer(namer.database, namer.snapshot, min(namer.rate * _JOINS_ITS_GROUP, max(namer.rate, 0.2)))
@@ -207,7 +224,7 @@ class Collection:
             if name is not None and votes > NAMED_MAJORITY * len(rows):
                 for index in rows:
                     names[index] = names[index] or (name if possible[index] == name else None)
-        return [None if out else name for name, out in zip(names, self._thrown_out, strict=True)]
+        return names
 
 
 def appearances_of(grouping: Grouping, name: str) -> list[GroupedFile]:

@@ -46,7 +46,7 @@ def draw_hull_growth(points: Matrix, path: Path, steps: tuple[int, ...] = (2, 3,
 
 
 def draw_model(model: RankingModel, faces: FaceSet, engine: Engine, folder: Path) -> None:
-    """`archetypes.jpg`: the faces that are archetypes in the most blocks. `block-weights.png`: eq. 18 over their mean."""
+    """`archetypes.jpg`: the faces most often archetypes. `block-weights.png`: eq. 18 over their mean."""
     uses = Counter(row for block in model.blocks for row in block.rows.tolist())
     shown = [
         (picture, count)

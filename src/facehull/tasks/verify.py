@@ -55,11 +55,15 @@ def verify(
     workers = Workers(jobs, progress=progress)
     request = Request(Setup.of(engine, descriptor, models, network, aligned), method, optional_path(model))
     describer, trained = _engine_and_model(request, gallery, workers)
-    sides = [list(items_of(side)) for side in (a, b)]
-    scans = list(scan_files(sides[0] + sides[1], describer, Wanted(), workers))
-    first = subject_of(scans[: len(sides[0])], describer.population, "first")
-    second = subject_of(scans[len(sides[0]) :], describer.population, "second")
-    return Comparison(describer.population, method or "hull", trained).verdict(first, second, stranger_rate)
+    return Comparison(describer.population, method or "hull", trained).of_sources(
+        a, b, describer, workers, stranger_rate
+    )
+
+
+def verify_with(gallery: Gallery, a: Sources, b: Sources) -> Verdict:
+    """`verify` with an open gallery's engine and stranger rate."""
+    engine = gallery.opened.prepare()[0]
+    return Comparison(engine.population).of_sources(a, b, engine, gallery.opened.workers, gallery.stranger_rate)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,13 @@ class Comparison:
     population: Population
     method: str = "hull"
     model: "TrainedModel | None" = None
+
+    def of_sources(self, a: Sources, b: Sources, engine: Engine, workers: Workers, rate: float) -> Verdict:
+        first, second = list(items_of(a)), list(items_of(b))
+        scans = list(scan_files(first + second, engine, Wanted(), workers))
+        sides = (scans[: len(first)], "first"), (scans[len(first) :], "second")
+        one, other = (subject_of(found, self.population, side) for found, side in sides)
+        return self.verdict(one, other, rate)
 
     def verdict(self, first: Matrix, second: Matrix, rate: float) -> Verdict:
         score, strangers = self._score(first, second)
@@ -107,7 +118,8 @@ def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
     if not chosen:
         crowd = people_in(with_faces[0], population)
         raise NoFaceError(
-            f"{with_faces[0].source} shows {len(crowd)} people and no clear main one ({describe_all(crowd)}); crop it to one"
+            f"{with_faces[0].source} shows {len(crowd)} people and no clear main one"
+            f" ({describe_all(crowd)}); crop it to one"
         )
     directions = np.array([population.directions(pooled_descriptors([scan], [rows])).mean(0) for scan, rows in chosen])
     nothing = np.zeros(len(chosen), bool)

@@ -100,7 +100,7 @@ def load_engine(setup: Setup, progress: DownloadProgress | None = None) -> Engin
 
 
 def load_engine_or_classic(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
-    """As `load_engine`, but `classic` stands in, with a warning, if no engine was asked for and the networks are away."""
+    """As `load_engine`, but if no engine was asked for and the networks are away, `classic` stands in and warns."""
     try:
         return load_engine(setup, progress)
     except NetworksUnavailableError as error:

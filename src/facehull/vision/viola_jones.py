@@ -31,7 +31,7 @@ class ViolaJones:
     def __init__(self) -> None:
         if not hasattr(cv2, "CascadeClassifier"):
             raise ModelError(
-                "this cv2 has no Viola-Jones; uninstall every opencv package, then install opencv-contrib-python-headless"
+                "this cv2 has no Viola-Jones; remove all opencv packages and install opencv-contrib-python-headless"
             )
         self._idle: dict[str, list[Any]] = {}
         self._lock = threading.Lock()

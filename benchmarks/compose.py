@@ -1,0 +1,39 @@
+"""Composing clips and large photos from small pictures."""
+
+import av
+import cv2
+import numpy as np
+
+
+def texture(width, height, seed=0):
+    """Blotches of colour with a fine grain, so that the encoder and the detector have work to do."""
+    random = np.random.default_rng(seed)
+    blotches = cv2.resize(random.uniform(20, 235, (5, 8, 3)), (width, height), interpolation=cv2.INTER_CUBIC)
+    grain = cv2.resize(random.normal(0, 12, (height // 4, width // 4)), (width, height))
+    return (blotches + grain[..., None]).clip(0, 255).astype(np.uint8)
+
+
+def paste(canvas, picture, x, y):
+    x, y = int(x), int(y)
+    region = canvas[y : y + picture.shape[0], x : x + picture.shape[1]]
+    region[:] = picture[: region.shape[0], : region.shape[1]]
+    return canvas
+
+
+def write_clip(path, frames, rate=30, sound=False, codec="libx264", preset="veryfast"):
+    with av.open(str(path), "w") as output:
+        video = output.add_stream(codec, rate=rate, options={"preset": preset} if codec == "libx264" else {})
+        audio = (
+            output.add_stream("aac" if codec == "libx264" else "libopus", rate=48_000, layout="mono") if sound else None
+        )
+        for index, pixels in enumerate(frames):
+            if not index:
+                video.height, video.width, video.pix_fmt = *pixels.shape[:2], "yuv420p"
+            output.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+            if audio:
+                tone = np.sin(np.arange(48_000 // rate, dtype=np.float32) * np.float32(np.pi / 20))[None] / 4
+                samples = av.AudioFrame.from_ndarray(tone, "flt", "mono")
+                samples.rate, samples.pts = 48_000, index * tone.shape[1]
+                output.mux(audio.encode(samples))
+        output.mux(video.encode() + (audio.encode() if audio else []))
+    return path

@@ -1,0 +1,52 @@
+"""The FastAPI application: routes, pages, and errors as JSON."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from facehull import __version__
+from facehull.errors import FacehullError, GalleryError, ModelError, UnknownPersonError
+from facehull.gallery.people import storable
+from facehull.web import group_routes, people_routes, recognition_routes, schemas
+from facehull.web.context import Context
+from facehull.web.guard import Guard
+
+STATIC = Path(__file__).parent / "static"
+_STATUSES = ((UnknownPersonError, 404), (GalleryError, 409), (ModelError, 409), (FacehullError, 422))
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": schemas.Error, "description": "The cause, and what to do."}
+}
+
+
+def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGIApp:
+    # FastAPI's own documentation page loads its scripts from the internet, so /docs is ours.
+    app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
+    app.state.context = context
+    api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    for module in (people_routes, recognition_routes, group_routes):
+        api.include_router(module.router)
+    app.include_router(api)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_route("/", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
+    app.add_route("/docs", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
+    for kind in (FacehullError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    return Guard(app, token, port, max_upload)
+
+
+async def _explain(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": storable(str(error.detail))}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError):
+        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+        return JSONResponse({"error": storable("; ".join(causes))}, 422)
+    return JSONResponse(
+        {"error": storable(str(error))}, next(status for kind, status in _STATUSES if isinstance(error, kind))
+    )

@@ -1,0 +1,125 @@
+"""Enrolling and looking after people. Names travel in queries and bodies, where any character is safe."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+
+from facehull.gallery.people import clean_name
+from facehull.scanning.scanner import Progress
+from facehull.tasks.records import added_record, findings_record
+from facehull.web import schemas
+from facehull.web.context import AS_JOB, JPEG, AsJob, Shared, items_from, jpeg
+
+router = APIRouter(tags=["people"])
+NameQuery = Annotated[schemas.Name, Query()]
+
+
+@router.get("/people", response_model=schemas.PeoplePage)
+def list_people(
+    shared: Shared,
+    search: str = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 60,
+) -> Any:
+    """Enrolled people, with the faces that show their exemplars."""
+    found = [person for person in shared.gallery.people() if search.casefold() in person.name.casefold()]
+    page = [
+        vars(person) | {"exemplars": [face.id for face in shared.gallery.exemplars(person.name)]}
+        for person in found[offset : offset + limit]
+    ]
+    return {"total": len(found), "people": page}
+
+
+@router.post("/people", response_model=schemas.AddedAnswer, responses=AS_JOB)
+def add_person(
+    shared: Shared,
+    name: Annotated[schemas.Name, Form()],
+    files: list[UploadFile],
+    face: Annotated[int | None, Query(ge=1, description="Which of several people to take.")] = None,
+    job: AsJob = False,
+) -> Any:
+    """Enrol a person from uploaded photos and clips."""
+    name = clean_name(name)
+    items, resources = items_from(files)
+
+    def work(progress: Progress) -> Any:
+        added = shared.gallery.add(name, items, face=face, progress=progress)
+        shared.people_changed()
+        return added_record(added)
+
+    return shared.run(work, job, resources)
+
+
+@router.get("/person", response_model=schemas.PersonDetail)
+def show_person(shared: Shared, name: NameQuery) -> Any:
+    """A person's faces."""
+    gallery = shared.gallery
+    return {
+        "name": name,
+        "faces": gallery.faces(name),
+        "exemplars": [face.id for face in gallery.exemplars(name)],
+        "merged": gallery.merged_into(name),
+    }
+
+
+@router.delete("/person", status_code=204)
+def remove_person(shared: Shared, name: NameQuery) -> None:
+    """Erase a person for good."""
+    shared.gallery.remove(name)
+    shared.people_changed(removed=True)
+
+
+@router.post("/person/rename", status_code=204)
+def rename_person(shared: Shared, body: schemas.Renaming) -> None:
+    """Give a person another name."""
+    shared.gallery.rename(body.name, body.new_name)
+    shared.people_changed()
+
+
+@router.post("/person/merge", status_code=204)
+def merge_people(shared: Shared, body: schemas.Merging) -> None:
+    """Merge one person into another, or undo that."""
+    (shared.gallery.unmerge if body.undo else shared.gallery.merge)(body.name, body.into)
+    shared.people_changed()
+
+
+@router.post("/person/reject", status_code=204)
+def reject_face(
+    shared: Shared,
+    name: Annotated[schemas.Name, Form()],
+    file: UploadFile,
+    at: Annotated[
+        float | None, Query(ge=0, description="In a clip: a moment of the mistaken track, in seconds.")
+    ] = None,
+) -> None:
+    """Record "this is not NAME" of the uploaded face that is most like them."""
+    items, resources = items_from([file])
+    with resources:
+        shared.gallery.reject(name, items[0], at=at)
+    shared.people_changed()
+
+
+@router.get("/faces/{face}", **JPEG)
+def face_picture(shared: Shared, face: int) -> Response:
+    """An enrolled face's crop."""
+    return jpeg(shared.gallery.picture(face))
+
+
+@router.delete("/faces/{face}", status_code=204)
+def remove_face(shared: Shared, face: int) -> None:
+    """Erase one enrolled face. A person left with none is removed."""
+    shared.gallery.remove_faces([face])
+    shared.people_changed(removed=True)
+
+
+@router.post("/faces/{face}/keep", status_code=204)
+def keep_face(shared: Shared, face: int) -> None:
+    """Confirm a face that was suspected or set aside."""
+    shared.gallery.keep(face)
+    shared.people_changed()
+
+
+@router.get("/check", response_model=schemas.CheckAnswer)
+def check(shared: Shared) -> Any:
+    """Suspect photos, and people who are probably enrolled twice."""
+    return findings_record(shared.gallery.check())

@@ -1,0 +1,72 @@
+"""Identifying and verifying uploads, and following jobs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response, UploadFile
+from starlette.exceptions import HTTPException
+
+from facehull.errors import UnreadableError
+from facehull.results import Verdict
+from facehull.scanning.scanner import Progress
+from facehull.tasks.preview import preview
+from facehull.tasks.records import identified_record
+from facehull.tasks.verify import verify_with
+from facehull.web import schemas
+from facehull.web.context import AS_JOB, AsJob, Shared, items_from
+from facehull.web.jobs import Job
+
+router = APIRouter(tags=["recognition"])
+
+
+@router.post(
+    "/identify", response_model=list[schemas.IdentifiedFile], response_model_exclude_unset=True, responses=AS_JOB
+)
+def identify(
+    shared: Shared,
+    files: list[UploadFile],
+    explain: bool = False,
+    as_set: bool = False,
+    paths: Annotated[bool, Query(description="Give each track's boxes over time.")] = False,
+    job: AsJob = False,
+) -> Any:
+    """Name the people in uploaded photos and clips: one record a file, as `facehull identify --json` prints."""
+    if not shared.gallery.has_people():
+        raise HTTPException(409, "nobody is enrolled yet; add a person first")
+    items, resources = items_from(files)
+
+    def work(progress: Progress) -> Any:
+        results = list(shared.gallery.identify_each(items, as_set=as_set, explain=explain, progress=progress))
+        if all(result.error and not result.size for result in results):
+            raise UnreadableError("; ".join(f"{result.source}: {result.error}" for result in results[:3]))
+        return [identified_record(result, paths=paths) for result in results]
+
+    return shared.run(work, job, resources)
+
+
+@router.post("/verify")
+def verify(shared: Shared, a: UploadFile, b: UploadFile) -> Verdict:
+    """Whether two uploads show the same person."""
+    items, resources = items_from([a, b])
+    with resources:
+        return verify_with(shared.gallery, items[:1], items[1:])
+
+
+@router.post("/preview", response_class=Response, responses={200: {"content": {"image/jpeg": {}, "video/mp4": {}}}})
+def preview_upload(file: UploadFile) -> Response:
+    """An upload as any browser can show it, upright: JPEG for a photo, H.264 for a clip."""
+    items, resources = items_from([file])
+    with resources:
+        content, media_type = preview(items[0])
+    return Response(content, media_type=media_type)
+
+
+@router.get("/jobs/{job}", tags=["jobs"])
+async def job_state(shared: Shared, job: str) -> Job:
+    """A job's progress, and its result once it is done."""
+    return shared.jobs.get(job)
+
+
+@router.delete("/jobs/{job}", tags=["jobs"])
+async def cancel_job(shared: Shared, job: str) -> Job:
+    """Ask a job to stop. What it has saved so far stays."""
+    return shared.jobs.cancel(job)

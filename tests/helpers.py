@@ -1,0 +1,80 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from PIL import Image
+
+import facehull
+from benchmarks.compose import paste, texture
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+COMMAND = [sys.executable, "-m", "facehull"]
+
+
+def run(*arguments, code=0, env=None, **options):
+    """The real command line. A value of None in `env` unsets that variable."""
+    environment = {key: str(value) for key, value in (os.environ | (env or {})).items() if value is not None}
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def records(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def names_in(done):
+    return [[face["name"] for face in record["faces"]] for record in records(done)]
+
+
+def enrol(path, folder, engine):
+    with facehull.Gallery(path, engine=engine) as gallery:
+        gallery.add_people(folder)
+    return path
+
+
+def names(gallery, source, **options):
+    return [match.name for match in gallery.identify(source, **options)]
+
+
+def rgb(path, zoom=1):
+    picture = Image.open(path).convert("RGB")
+    return np.asarray(
+        picture.resize((round(picture.width * zoom), round(picture.height * zoom)), Image.Resampling.BICUBIC)
+    )
+
+
+def side_by_side(*photos):
+    canvas = texture(130 * len(photos) + 30, 180)
+    for place, photo in enumerate(photos):
+        paste(canvas, rgb(photo), 30 + 130 * place, 30)
+    return canvas
+
+
+def closed_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(*arguments):
+    """`facehull serve` as a process. Yields its link, its address and the header with its token."""
+    command = [*COMMAND, "serve", "--port", "0", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = urlsplit(server.stdout.readline().strip())
+            yield (
+                link.geturl(),
+                f"http://{link.netloc}",
+                {"Authorization": f"Bearer {link.query.removeprefix('token=')}"},
+            )
+        finally:
+            server.terminate()
