@@ -1,4 +1,4 @@
-"""The face sets (see docs/benchmarks.md), and a cache of their scans, since describing them takes minutes."""
+"""The face sets (see docs/development.md), and a cache of their scans, since describing them takes minutes."""
 
 import csv
 import os
@@ -32,7 +32,7 @@ NEURAL, CLASSIC = Setup("neural"), Setup("classic")
 def people_in(folder):
     """Each sub-folder's name, with its files in sorted order."""
     if not (DATA / folder).is_dir():
-        sys.exit(f"{DATA / folder} is missing; set FACEHULL_DATA to the unpacked face sets (see docs/benchmarks.md)")
+        sys.exit(f"{DATA / folder} is missing; set FACEHULL_DATA to the unpacked face sets (see docs/development.md)")
     return {person.name: sorted(person.iterdir()) for person in sorted((DATA / folder).iterdir()) if person.is_dir()}
 
 

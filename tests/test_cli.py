@@ -50,7 +50,7 @@ def test_unreadable_files_are_named_and_the_rest_go_on(classic_gallery, orl, tmp
     Image.open(orl[0][0]).save(tmp_path / "a.jpg")
     (tmp_path / "b.jpg").write_bytes((tmp_path / "a.jpg").read_bytes()[:900])
     (tmp_path / "c.jpg").touch()
-    Image.new("RGB", (80, 80)).save(tmp_path / "d")
+    Image.new("RGB", (80, 80)).save(tmp_path / "d", "PNG")
     done = run(
         "identify",
         *(tmp_path / name for name in ("b.jpg", "c.jpg", "gone.jpg", "d", "a.jpg")),

@@ -125,7 +125,7 @@ def test_the_graph_is_equation_5_and_ranks_minimise_equation_7():
 
 def test_single_precision_for_many_archetypes_stays_close():
     points = RANDOM.normal(size=(1500, 20))
-    sparse = project_onto_hull(points, points[seek_archetypes(points, 520)])
+    sparse = project_onto_hull(points, points[seek_archetypes(points, 560)])
     Z = sparse.toarray()
     shared = (Z > 0).sum(0) > 1
     Z = Z[Z[:, ~shared].sum(1) == 0][:, shared]

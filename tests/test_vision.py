@@ -72,7 +72,7 @@ def test_a_scan_on_its_side_is_named_and_boxed_where_it_lies(any_gallery, orl, t
 
 def test_no_face_is_found_where_there_is_none(engine):
     assert (
-        facehull.detect(texture(800, 600), engine=engine)
+        facehull.detect(texture(320, 240), engine=engine)
         == facehull.detect(np.zeros((1, 1, 3), np.uint8), engine=engine)
         == []
     )

@@ -160,7 +160,7 @@ class RankingModel:
             both = self.embed_block(k, np.concatenate([first[:, k], second[:, k]]), basic=basic)
             return both[: len(first)] @ both[len(first) :].T
 
-        return sum(map_blocks(of_block, len(self.blocks)))
+        return np.asarray(sum(map_blocks(of_block, len(self.blocks))))
 
 
 def block_weights(errors: Matrix, sharpness: float = 1.0) -> Matrix:

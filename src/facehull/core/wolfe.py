@@ -291,7 +291,7 @@ def _count_under(values: Matrix, limit: float) -> int:
     under = np.int32(0)
     for j in range(len(values)):
         under = np.int32(under + np.int32(values[j] < limit))
-    return under
+    return int(under)
 
 
 @inlined

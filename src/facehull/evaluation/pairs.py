@@ -45,12 +45,12 @@ def read_pairs(path: Path, items: Sequence[Item]) -> tuple[list[Item], Pairs]:
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path} ({cause_of(error)}); it should be UTF-8 text") from error
     photos = {
-        (_folded(item.below[-2]), int(number[1])): item
+        (_folded(item.below[-2]), int(digits[1])): item
         for item in items
-        if len(item.below) > 1 and item.must_be_media and (number := re.search(r"(\d{1,9})\D*$", Path(item.label).stem))
+        if len(item.below) > 1 and item.must_be_media and (digits := re.search(r"(\d{1,9})\D*$", Path(item.label).stem))
     }
     used: dict[Item, int] = {}
-    rows = []
+    rows: list[tuple[int, int, bool]] = []
     for line_number, line in enumerate(lines, 1):
         fields = [
             field.strip(" \"'\xa0")

@@ -55,7 +55,8 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
     threshold that a gallery sets for itself beforehand.
     """
     scores, truth = _scores(learner, systems, gallery, probes)
-    known, report = np.isin(probes.names, gallery.names), {}
+    known = np.isin(probes.names, gallery.names)
+    report: Report = {}
     for system, matrix in scores.items():
         best, right = np.where(probes.found, matrix.max(1), -np.inf), matrix.argmax(1) == truth
         thresholds = {system: metrics.threshold_for(best[~known], rate)}

@@ -24,6 +24,7 @@ from facehull.matching.choosers import Chooser, HullChooser, RankingChooser, Vot
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Directory, Template
 from facehull.matching.self_test import SAMPLE_PEOPLE, Standard, learn_standard, sample_rows
+from facehull.vision.descriptors import block_count
 from facehull.vision.population import Population
 
 if TYPE_CHECKING:
@@ -159,7 +160,7 @@ def _chooser_part(settings: Settings) -> str:
 def _chooser_work(connection: Connection, population: Population, settings: Settings) -> Callable[[], State]:
     faces, owners = _faces_in_use(connection)
     descriptors = read_descriptors(connection, faces, len(population.mean)).reshape(
-        len(faces), population.descriptor.blocks, -1
+        len(faces), block_count(settings.descriptor), -1
     )
     if settings.method == "vote":
         return lambda: VoteChooser.learn(descriptors, owners, faces).state()

@@ -181,5 +181,8 @@ def _settings_of(engine: Engine) -> Settings:
     setup = engine.setup
     assert setup.engine and setup.descriptor
     return Settings(
-        setup.engine, setup.descriptor, engine.descriptor.identity, network=setup.network and str(setup.network)
+        setup.engine,
+        setup.descriptor,
+        engine.descriptor.identity,
+        network=str(setup.network) if setup.network else None,
     )

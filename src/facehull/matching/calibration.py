@@ -72,12 +72,14 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
 
     A space learned from the gallery has no prior; it is learned only when there are enough people to go without.
     """
-    prior = population and Strangers(population.pair_location, population.pair_spread)
-    scores, pair_count, people = _without_twins(evidence, population and cautious_pairs(population))
+    prior = Strangers(population.pair_location, population.pair_spread) if population else None
+    scores, pair_count, people = _without_twins(evidence, cautious_pairs(population) if population else None)
     seen = fit_scores(scores, pair_count) if pair_count else prior
     assert seen is not None
     # In spreads squared: pairs of people differ, and so do people in how much they resemble everyone.
-    precision = 1 / (0.5 / pair_count + 0.1 / people) if pair_count else 0.0
+    # LBP sees the light as much as the face, so one pair says even less about the next.
+    between_pairs = 1.5 if population and not population.tells_people_apart else 0.5
+    precision = 1 / (between_pairs / pair_count + 0.1 / people) if pair_count else 0.0
     if prior is None or population is None:
         return Strangers(
             seen.location + seen.spread / math.sqrt(precision), seen.spread * (1 + 1 / math.sqrt(2 * pair_count))

@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.samples import evenly_spaced
+from facehull.core.samples import evenly_spaced, unit_rows
 from facehull.matching.calibration import Strangers, fit_scores
 from facehull.vision.population import Population
 
 FALSE_LINKS = 0.01
 """The chance allowed that a lone stranger is joined to any of the other groups."""
 NEIGHBOURS = 12
+ESTABLISHED = 5
+"""A group of this many faces has a mean steady enough to recognise the person's hardest photos."""
 _BLOCK = 256
 
 
@@ -44,6 +46,7 @@ def group_directions(
         edges, merged = groups.merge_best(edges, alike, alike >= needed)
         if not merged:
             break
+    groups.adopt_stragglers(strangers)
     return np.unique(groups.roots(), return_inverse=True)[1]
 
 
@@ -84,6 +87,19 @@ class _Groups:
                 kept[edge] = self._join(first, second)
         low, high = np.sort(self.roots()[edges[kept]], axis=1).T
         return np.column_stack(np.divmod(np.unique((low * len(best) + high)[low != high]), len(best))), bool(len(due))
+
+    def adopt_stragglers(self, strangers: Strangers) -> None:
+        """Identify the small groups among the established ones, as a gallery would, at a tenth of the usual risk."""
+        roots = np.unique(self.roots())
+        large, small = roots[self.sizes[roots] >= ESTABLISHED], roots[self.sizes[roots] < ESTABLISHED]
+        if not len(large):
+            return
+        means, bar = unit_rows(self.sums[large]), strangers.threshold(FALSE_LINKS / 10, max(len(large), 10))
+        for start in range(0, len(small), _BLOCK):
+            part = small[start : start + _BLOCK]
+            alike = unit_rows(self.sums[part]) @ means.T
+            for row in np.flatnonzero(alike.max(1) >= bar):
+                self._join(int(part[row]), int(large[alike[row].argmax()]))
 
     def roots(self) -> Indices:
         while not np.array_equal(above := self._parent[self._parent], self._parent):

@@ -15,6 +15,7 @@ from facehull.vision.population import Population
 SAMPLE_PEOPLE, SAMPLE_FACES = 200, 2000
 """A bounded sample is enough, which keeps `add` quick in a gallery of any size."""
 LEARN_FROM_PEOPLE = 6
+"""Whitening needs this many people with more than one face."""
 _FOLDS = 4
 
 
@@ -50,8 +51,8 @@ def learn_standard(
     A network's space is good as it is. LBP and pixels are whitened, and then the people who play strangers must be
     kept out of the whitening, as real strangers are.
     """
-    people = np.unique(owners)
-    if population.tells_people_apart or len(people) < LEARN_FROM_PEOPLE:
+    people, faces = np.unique(owners, return_counts=True)
+    if population.tells_people_apart or (faces > 1).sum() < LEARN_FROM_PEOPLE:
         evidence = score_as_strangers(
             directions, owners, Roster({person: templates[person] for person in people.tolist()})
         )

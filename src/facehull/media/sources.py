@@ -126,7 +126,7 @@ class Item:
             return hashlib.sha256(photo_of(self.content).pixels.tobytes()).hexdigest()
         with self.open() as file:
             try:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
             except OSError as error:
                 raise UnreadableError(cause_of(error)) from error
 

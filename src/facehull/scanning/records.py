@@ -34,7 +34,7 @@ class Sighting:
     def thinned(self, most: int) -> "Sighting":
         kept = evenly_spaced(len(self.descriptors), most)
         crops, times = (tuple(values[i] for i in kept) if values else () for values in (self.crops, self.times))
-        return replace(self, descriptors=self.descriptors[kept], crops=crops, times=times)  # type: ignore[arg-type]
+        return replace(self, descriptors=self.descriptors[kept], crops=crops, times=times)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from facehull.errors import NotMediaError, UnreadableError
 from facehull.media.sources import Item
 from facehull.parallel import batched, ordered_map, resolve_jobs
 from facehull.scanning.photos import scan_photo
-from facehull.scanning.records import Scan, Wanted
+from facehull.scanning.records import Scan, Sighting, Wanted
 from facehull.vision.engine import Engine
 
 Progress = Callable[[str, float, float], None]
@@ -16,6 +16,7 @@ Progress = Callable[[str, float, float], None]
 
 MOST_SAMPLES_A_CLIP = 4000
 _FILES_A_TASK = 16
+_ACTIVITY = "Looking at faces"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Workers:
     def __post_init__(self) -> None:
         resolve_jobs(self.jobs)
 
+    def for_part(self, before: int, total: int) -> "Workers":
+        """For a part of a larger job, of which `before` items are done."""
+        return replace(self, progress=lambda activity, done, _: self.report(activity, before + done, total))
+
     def report(self, activity: str, done: float, total: float) -> None:
         if self.progress:
             self.progress(activity, done, total)
@@ -36,8 +41,7 @@ class Workers:
 
 def scan_parts(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: Workers) -> Iterator[Scan]:
     """Scans in the order of `items`. A file that cannot be read gives a scan with an error."""
-    activity = "Looking at faces"
-    workers.report(activity, 0, len(items))
+    workers.report(_ACTIVITY, 0, len(items))
     if workers.scheduler:
         from facehull.scanning.cluster import cluster_map
 
@@ -45,7 +49,7 @@ def scan_parts(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: W
         results = cluster_map(partial(_scan_batch, engine=engine, wanted=wanted), batches, workers.scheduler)
         for done, scan in enumerate(scan for batch in results for scan in batch):
             yield scan
-            workers.report(activity, done + 1, len(items))
+            workers.report(_ACTIVITY, done + 1, len(items))
         return
     alone = len(items) == 1
     attempt = partial(_try_photo, engine=engine, wanted=wanted, jobs=workers.jobs if alone else 1)
@@ -53,16 +57,10 @@ def scan_parts(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: W
         zip(items, ordered_map(attempt, items, 1 if alone else workers.jobs), strict=True)
     ):
         if photo is None:
-            yield from _try_clip(
-                item,
-                engine,
-                wanted,
-                workers.jobs,
-                lambda share, done=done: workers.report(activity, done + share, len(items)),  # type: ignore[misc]
-            )
+            yield from _try_clip(item, engine, wanted, workers.for_part(done, len(items)))
         else:
             yield photo
-        workers.report(activity, done + 1, len(items))
+        workers.report(_ACTIVITY, done + 1, len(items))
 
 
 def scan_files(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: Workers) -> Iterator[Scan]:
@@ -71,7 +69,8 @@ def scan_files(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: W
 
 
 def _joined(parts: Iterable[Scan]) -> Iterator[Scan]:
-    sightings, most = [], MOST_SAMPLES_A_CLIP
+    sightings: list[Sighting] = []
+    most = MOST_SAMPLES_A_CLIP
     for part in parts:
         sightings += [sighting.thinned(most) for sighting in part.sightings] if part.is_video else part.sightings
         while part.is_video and most > 2 and sum(len(each.descriptors) for each in sightings) > MOST_SAMPLES_A_CLIP:
@@ -95,13 +94,11 @@ def _try_photo(item: Item, engine: Engine, wanted: Wanted, jobs: int | None) -> 
         return Scan(item.label, error=str(error))
 
 
-def _try_clip(
-    item: Item, engine: Engine, wanted: Wanted, jobs: int | None, progress: Callable[[float], None]
-) -> Iterator[Scan]:
+def _try_clip(item: Item, engine: Engine, wanted: Wanted, workers: Workers) -> Iterator[Scan]:
     from facehull.scanning.clips import scan_clip
 
     try:
-        yield from scan_clip(item, engine, wanted, jobs, progress)
+        yield from scan_clip(item, engine, wanted, workers.jobs, lambda share: workers.report(_ACTIVITY, share, 1))
     except UnreadableError as error:
         other = isinstance(error, NotMediaError) and not item.must_be_media
         yield Scan(item.label, error=None if other else str(error), passed_over=other)

@@ -170,7 +170,9 @@ def _annotate_clip(
             if progress and clip.duration:
                 progress(min(frame.time / clip.duration, 1))
             present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
-            return draw_labels(frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present])
+            return draw_labels(
+                frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]
+            )
 
         rewrite_clip(clip, target, redraw, label=_MARK)
     write_file(target.with_suffix(".vtt"), subtitles(matches).encode())

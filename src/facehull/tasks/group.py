@@ -147,7 +147,7 @@ class Collection:
     def picture(self, index: int) -> bytes | None:
         """The crop of one of `appearances`, unless it has since been forgotten."""
         crop = self._crop(index)
-        return crop and crop.jpeg
+        return crop.jpeg if crop else None
 
     def enrol(self, rows: Sequence[int], name: str) -> Added:
         """Enrol these of `appearances`, or an even sample of very many, under a name."""
@@ -186,7 +186,7 @@ class Collection:
 
     def _new_face(self, index: int) -> NewFace | None:
         sighting, item, crop = self._sightings[index], self.items[self._places[index][0]], self._crop(index)
-        return crop and NewFace(item.label, item.digest(), sighting.descriptors[0], crop, sighting.face.time)
+        return NewFace(item.label, item.digest(), sighting.descriptors[0], crop, sighting.face.time) if crop else None
 
     def _sort(self) -> Indices:
         labels = np.arange(len(self._places)) + len(self._places)

@@ -83,4 +83,4 @@ def _face_in(source: str, engine: Engine) -> Pixels | None:
     except FacehullError:  # A clip, or a file that has gone.
         return None
     face = max(found, key=lambda each: prominence(face_of(each, photo.size), photo.size), default=None)
-    return face and grey_face(photo.pixels, face)
+    return grey_face(photo.pixels, face) if face else None

@@ -208,12 +208,7 @@ def _described(
         )
         state = checkpoints.load(key)
         if state is None:
-            done = number * _FILES_A_CHECKPOINT
-            counted = Workers(
-                workers.jobs,
-                workers.scheduler,
-                lambda what, now, _, done=done: workers.report(what, done + now, len(items)),
-            )  # type: ignore[misc]
+            counted = workers.for_part(number * _FILES_A_CHECKPOINT, len(items))
             found = read_face_set(batch, engine, counted, every_face=not labelled).with_faces()
             problems = np.array([(problem.source, problem.cause) for problem in found.unreadable], str)
             state = {
