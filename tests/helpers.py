@@ -22,7 +22,7 @@ def run(*arguments, code=0, env=None, **options):
     """The real command line. A value of None in `env` unsets that variable."""
     environment = {key: str(value) for key, value in (os.environ | (env or {})).items() if value is not None}
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment, **options)
-    assert "Traceback" not in done.stderr, done.stderr
+    assert "Traceback" not in done.stderr and "internal error" not in done.stderr, done.stderr
     assert done.returncode == code, done.stderr
     return done
 

@@ -94,7 +94,8 @@ def test_no_socket_is_opened_once_the_models_are_on_disk(models, people_folder, 
     assert "AUDIT" not in run("add", people_folder / "p0", "--name", "Ada", env=env).stderr
     environment = {key: str(value) for key, value in (os.environ | env).items() if value}
     program = (
-        "import facehull, socket, sys; print(facehull.Gallery().identify(sys.argv[1])[0].name, 'openvino_telemetry' in sys.modules);"
+        "import facehull, socket, sys;"
+        "print(facehull.Gallery().identify(sys.argv[1])[0].name, 'openvino_telemetry' in sys.modules);"
         "print('control', file=sys.stderr, flush=True); socket.socket()"
     )
     done = subprocess.run(

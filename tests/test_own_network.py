@@ -55,6 +55,10 @@ def test_a_network_is_calibrated_and_then_serves_a_gallery(classic_gallery, orl,
         assert [names(gallery, photos[0]) for photos in orl[8:12]] == [[None]] * 4
         gallery.stranger_rate = 1
         assert sum(names(gallery, photos[5]) == [f"p{number}"] for number, photos in enumerate(orl[:8])) >= 6
+    (tmp_path / "people/0").rename(tmp_path / "left out")
+    facehull.calibrate(tmp_path / "people", network, engine="classic")
+    with pytest.raises(facehull.GalleryError, match="calibrated again"), Gallery(classic_gallery) as gallery:
+        gallery.identify(orl[0][0])
     build_network(network, "mean = 0")
     with pytest.raises(facehull.GalleryError, match="another network"), Gallery(classic_gallery) as gallery:
         gallery.identify(orl[0][0])

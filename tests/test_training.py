@@ -4,12 +4,15 @@ import shutil
 import numpy as np
 import pytest
 from helpers import names, names_in, records, run
+from sklearn.decomposition import sparse_encode
 from sklearn.metrics import roc_curve
 
 import facehull
 from facehull import Gallery
+from facehull.core.samples import unit_rows
 from facehull.evaluation import metrics
 from facehull.evaluation.pairs import read_pairs
+from facehull.evaluation.sparse_coding import SPARSITY, lasso_codes
 from facehull.evaluation.systems import SYSTEMS
 from facehull.media.sources import items_of
 from facehull.tasks.model_pictures import draw_hull_growth
@@ -151,6 +154,12 @@ def test_metrics_against_their_definitions():
     assert metrics.fold_accuracy(scores, same, folds).value == pytest.approx(np.mean(accuracies))
     by_photo, by_person = (metrics.share_by_people(folds < 5, people) for people in (np.arange(400), folds))
     assert by_person.low < 0.3 < 0.44 < by_photo.low
+
+
+def test_sparse_codes_are_the_lassos():
+    gallery, probes = (unit_rows(np.random.default_rng(rows).normal(size=(rows, 30))) for rows in (80, 6))
+    expected = sparse_encode(probes, gallery, algorithm="lasso_lars", alpha=SPARSITY)
+    np.testing.assert_allclose(lasso_codes(probes, gallery), expected, atol=0.02)
 
 
 def test_the_growing_hull_is_drawn(tmp_path):

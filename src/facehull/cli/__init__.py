@@ -50,6 +50,11 @@ def main() -> None:
     except MemoryError:
         say("facehull: out of memory; try fewer --jobs, or less input at a time")
         sys.exit(FAILED)
+    except Exception as error:  # Python's own exit code, 1, would read as a verdict of `verify`.
+        if os.environ.get("FACEHULL_DEBUG"):
+            raise
+        say(f"facehull: internal error ({type(error).__name__}: {cause_of(error)}); FACEHULL_DEBUG=1 shows where")
+        sys.exit(FAILED)
 
 
 def _prepare_process() -> None:

@@ -1,6 +1,5 @@
 """The systems that can be evaluated: facehull's three methods, and the ranking paper's baselines."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +14,7 @@ from facehull.core.subspaces import learn_subspace, principal_axes
 from facehull.core.whitening import Whitening
 from facehull.errors import UsageError
 from facehull.evaluation.pairs import Pairs
+from facehull.evaluation.sparse_coding import sparse_representation
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Roster, template_of
 from facehull.vision.population import Population
@@ -22,7 +22,6 @@ from facehull.vision.population import Population
 BASELINES = ("plain", "eigenfaces", "fisherfaces", "src")
 SYSTEMS = ("hull", "whitened", "vote", "ranking", "ahr", "basic", *BASELINES)
 COMPONENTS = 400
-SPARSITY = 0.02
 
 Reduction = Callable[[Matrix], Matrix]
 """From an embedding of the test faces to the inner products that are wanted of it."""
@@ -136,16 +135,6 @@ class Learner:
         if self.labels is None:
             raise UsageError("fisherfaces needs labelled training faces: one sub-folder a person")
         return learn_subspace(training, self.labels, "lda")(self._components(descriptors))
-
-
-def sparse_representation(gallery: Matrix, people: list[Indices], probes: Matrix) -> Matrix:
-    """SRC (Wright et al., 2009): code each probe sparsely over all photos, and score by each person's residual."""
-    from sklearn.decomposition import sparse_encode
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Near-copies among the photos make LARS remark on degenerate steps.
-        codes = sparse_encode(probes.astype(float), gallery.astype(float), algorithm="lasso_lars", alpha=SPARSITY)
-    return -np.column_stack([np.linalg.norm(probes - codes[:, rows] @ gallery[rows], axis=1) for rows in people])
 
 
 def _hull_scores(matcher: Matcher, probes: Matrix) -> Matrix:

@@ -2,6 +2,7 @@
 
 import threading
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -116,7 +117,11 @@ class OpenGallery:
             if settings.identity == stored.identity and request.method is None:
                 settings = replace(settings, model=stored.model, model_hash=stored.model_hash)
             settings = request.applied_to(settings)
-            same_faces = (settings.engine, settings.identity) == (stored.engine, stored.identity)
+            same_faces = (settings.engine, settings.identity, settings.calibration) == (
+                stored.engine,
+                stored.identity,
+                stored.calibration,
+            )
             only_method = same_faces and (request.method or request.model)
             upkeep.rebuild(self.database, engine, settings, self.workers, describe=not only_method)
             self.request = Request(Setup(models=asked.models, aligned=self.request.setup.aligned))
@@ -160,6 +165,8 @@ class OpenGallery:
             raise GalleryError(
                 f"{self.database.path} was made with another network; run `facehull rebuild` to describe its faces anew"
             )
+        if _settings_of(engine).calibration != stored.calibration:
+            raise GalleryError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
         return engine, stored
 
     def _upgraded(self, stored: Settings) -> Settings:
@@ -180,9 +187,9 @@ class OpenGallery:
 def _settings_of(engine: Engine) -> Settings:
     setup = engine.setup
     assert setup.engine and setup.descriptor
-    return Settings(
-        setup.engine,
-        setup.descriptor,
-        engine.descriptor.identity,
-        network=str(setup.network) if setup.network else None,
+    settings = Settings(setup.engine, setup.descriptor, engine.descriptor.identity)
+    if setup.network is None:
+        return settings
+    return replace(
+        settings, network=str(setup.network), calibration=f"{zlib.crc32(engine.population.mean.tobytes()):08x}"
     )

@@ -17,6 +17,8 @@ class Settings:
     """Names the descriptor exactly, down to a network's hash."""
     method: str = "hull"
     network: str | None = None
+    calibration: str | None = None
+    """Names a plugged-in network's calibration, on whose mean the templates are centred."""
     model: str | None = None
     model_hash: str | None = None
     standing_in: bool = False

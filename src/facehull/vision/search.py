@@ -11,7 +11,7 @@ from facehull.media.photo import Photo
 from facehull.vision.detection import Detection, Detector, shrink, without_repeats
 
 MAX_FACES = 1000
-TINY, HUGE = 20, 260
+TINY, HUGE = 16, 260
 """Faces outside these sizes, as the detector saw them, call for a look at another scale."""
 CLOSE_UP_SIDE = 160
 GLANCE_SIDE = 416

@@ -1,6 +1,7 @@
 """The YuNet face detector (Wu, Peng and Yu, 2023)."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +22,18 @@ CLOSE_SIDE, CLOSE_ZOOM = 128, 0.8
 class YuNet:
     accepted = 0.6
     certain = 0.85
-    side = 1280
+    side = 1024
 
     def __init__(self, path: Path) -> None:
-        self._network = Network(path, f"{YUNET.sha256} joined outputs", _adapt)
+        self._any_size = Network(path, f"{YUNET.sha256} any size", partial(_adapt, side=-1))
+        # A network of fixed size needs no planning on each call, which would double the cost of so small a one.
+        self._close_up = Network(path, f"{YUNET.sha256} {CLOSE_SIDE}", partial(_adapt, side=CLOSE_SIDE))
 
     def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         height, width = pixels.shape[:2]
         padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        boxes, landmarks, scores = _decode(self._network(padded), *padded.shape[:2])
+        network = self._close_up if padded.shape[:2] == (CLOSE_SIDE, CLOSE_SIDE) else self._any_size
+        boxes, landmarks, scores = _decode(network(padded), *padded.shape[:2])
         sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
         return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
@@ -38,7 +42,7 @@ class YuNet:
         """Detect the face again, upright and at a set size. SFace gains far more from this than it costs."""
         assert face.landmarks is not None
         transform = similarity_transform(face.landmarks, (FIVE_POINTS - (56, 62)) * CLOSE_ZOOM + CLOSE_SIDE / 2)
-        anchors = self._network(warp(pixels, transform, (CLOSE_SIDE, CLOSE_SIDE)))
+        anchors = self._close_up(warp(pixels, transform, (CLOSE_SIDE, CLOSE_SIDE)))
         boxes, landmarks, scores = _decode(anchors, CLOSE_SIDE, CLOSE_SIDE)
         central = np.abs(boxes[:, :2] + boxes[:, 2:] - CLOSE_SIDE).max(1) < CLOSE_SIDE / 3
         if not central.any():
@@ -49,10 +53,10 @@ class YuNet:
         return replace(face, landmarks=transform_points(average, cv2.invertAffineTransform(transform)))
 
 
-def _adapt(model: Any) -> Any:
-    """Take any size, and join the twelve outputs into one row an anchor: class, object, box and landmarks."""
+def _adapt(model: Any, side: int) -> Any:
+    """Set the size (-1 for any), and join the twelve outputs into one row an anchor: class, object, box and landmarks."""
     openvino = import_openvino()
-    model.reshape([1, 3, -1, -1])
+    model.reshape([1, 3, side, side])
     heads = {result.output(0).any_name: result.input_value(0) for result in model.get_results()}
     levels = [
         openvino.opset13.concat([heads[f"{head}_{stride}"] for head in ("cls", "obj", "bbox", "kps")], 2)

@@ -1,0 +1,1 @@
+"""facehull beside its peers, in one run: python -m benchmarks.speed [PART...] [--alone]"""

@@ -1,0 +1,144 @@
+"""A gallery of 1,000,000 made-up faces of 100,000 people. Half the probes are strangers."""
+
+import shutil
+import time
+
+import numpy as np
+
+from benchmarks.data import files_in
+from benchmarks.speed.made_up import made_up_people, made_up_photos
+from benchmarks.speed.measure import WORK, Run, call, in_a_process, made_once, versus
+from facehull import Gallery
+from facehull.core.projection import Hull
+from facehull.core.samples import unit_rows
+from facehull.gallery import faces
+from facehull.gallery.encoding import pack, unpack
+from facehull.matching.roster import NEAREST_SHARE, template_of
+from facehull.results import Face
+
+PEOPLE, PHOTOS, PROBES = 100_000, 10, 1000
+
+
+def everyone():
+    return made_up_people(PEOPLE + PROBES // 2, np.random.default_rng(0))
+
+
+def probes():
+    return made_up_photos(everyone()[-PROBES:], np.random.default_rng(2))
+
+
+def build(path):
+    random = np.random.default_rng(1)
+    with Gallery(path) as gallery:
+        gallery.create()
+        population = gallery.opened.population()
+        with gallery.opened.database.writing() as connection:
+            for person, centre in enumerate(everyone()[:PEOPLE], 1):
+                photos, ids = made_up_photos(np.tile(centre, (PHOTOS, 1)), random), np.arange(PHOTOS) + person * PHOTOS
+                connection.execute("INSERT INTO people VALUES (?1, ?2, ?2)", (person, f"made up {person}"))
+                connection.executemany(
+                    "INSERT INTO faces (id, person, source, digest) VALUES (?1, ?2, '', ?1)",
+                    [(face, person) for face in ids.tolist()],
+                )
+                connection.executemany(
+                    "INSERT INTO face_data VALUES (?, ?, zeroblob(24), x'')",
+                    zip(ids.tolist(), map(pack, photos), strict=True),
+                )
+                faces.write_template(connection, person, template_of(population.directions(photos), ids))
+        gallery.has_people()
+
+
+def open_and_name(path):
+    queries, face, start = probes(), [Face((0, 0, 1, 1), 1.0)], time.perf_counter()
+    with Gallery(path) as gallery:
+        namer = gallery.namer()
+        opened = time.perf_counter()
+        names = [namer.names(face, [namer.decide(query[None, None])])[0] for query in queries]
+        return opened - start, (time.perf_counter() - opened) / PROBES, names
+
+
+def add_one(path):
+    photos = files_in("wild83/gallery")
+    with Gallery(path) as gallery:
+        gallery.add("first", photos[:5])
+    start = time.perf_counter()
+    with Gallery(path) as gallery:
+        gallery.add("second", photos[30:35])
+    return time.perf_counter() - start
+
+
+def whole_hull_weights(queries, exemplars):
+    """The exact projection onto all exemplars and the origin, by adding the steepest ones until none improves it."""
+    members, residuals, weights = [np.empty(0, int)] * len(queries), queries.copy(), [None] * len(queries)
+    open_rows = list(range(len(queries)))
+    while open_rows:
+        rows, open_rows = open_rows[:100], open_rows[100:]
+        for row, pull in zip(rows, residuals[rows] @ exemplars.T, strict=True):
+            improving = np.flatnonzero(pull > max(residuals[row] @ (queries[row] - residuals[row]), 0) + 1e-5)
+            if len(improving):
+                chosen = np.union1d(
+                    members[row], improving[np.argpartition(-pull[improving], min(400, len(improving) - 1))[:400]]
+                )
+                solved = (
+                    Hull(np.vstack([exemplars[chosen], np.zeros(128)]))
+                    .project(queries[row : row + 1])
+                    .toarray()[0, :-1]
+                )
+                members[row], weights[row] = chosen[solved > 0], solved[solved > 0]
+                residuals[row] = queries[row] - weights[row] @ exemplars[members[row]]
+                open_rows.append(row)
+    return members, weights
+
+
+def whole_hull_names(gallery):
+    matcher, queries = gallery.namer().matcher, gallery.opened.population().directions(probes())
+    with gallery.opened.database.reading() as connection:
+        means = unit_rows(faces.read_means(connection, 128)[1])
+        exemplars = unit_rows(
+            unpack([row[0] for row in connection.execute("SELECT exemplars FROM templates ORDER BY person")], 128)
+        )
+    each, names = len(exemplars) // PEOPLE, []
+    for start in range(0, PROBES, 100):
+        part = queries[start : start + 100]
+        likenesses = NEAREST_SHARE * (part @ exemplars.T).reshape(len(part), PEOPLE, each).max(2) + (
+            1 - NEAREST_SHARE
+        ) * (part @ means.T)
+        # Whoever the hull prefers, a face that is close enough to nobody gets no name.
+        close = np.flatnonzero(likenesses.max(1) >= matcher.threshold(0.01))
+        given = [None] * len(part)
+        for row, members, weights in zip(close, *whole_hull_weights(part[close], exemplars), strict=True):
+            best = (np.bincount(members // each, weights, PEOPLE) + likenesses[row]).argmax()
+            given[row] = f"made up {best + 1}" if likenesses[row, best] >= matcher.threshold(0.01) else None
+        names += given
+    return names
+
+
+def exact_faiss(gallery):
+    import faiss
+
+    index = faiss.IndexFlatIP(128)
+    with gallery.opened.database.reading() as connection:
+        index.add(unpack([row[0] for row in connection.execute("SELECT descriptor FROM face_data")], 128))
+    queries = probes()[:30]
+    return call(lambda: [index.search(query[None], 1) for query in queries], len(queries), 1)
+
+
+def rows():
+    path = made_once("million.db", build)
+    run, (opening, naming, names) = in_a_process(open_and_name, str(path))
+    with Gallery(path) as gallery:
+        theirs, agreement = exact_faiss(gallery), np.mean(np.array(names) == np.array(whole_hull_names(gallery)))
+    right = np.mean(
+        [name == f"made up {PEOPLE - PROBES // 2 + 1 + row}" for row, name in enumerate(names[: PROBES // 2])]
+    )
+    named = np.mean(list(map(bool, names[PROBES // 2 :])))
+    notes = f"the whole hull's name for {agreement:.1%}; {right:.1%} of the known right, {named:.1%} of strangers named"
+    yield versus("one face against 1,000,000 made-up ones", Run(naming, run.megabytes), "exact FAISS", theirs, notes)
+    yield versus("opening that gallery", Run(opening))
+    run, seconds = in_a_process(add_one, shutil.copy(str(path), str(WORK / "million-copy.db")))
+    (WORK / "million-copy.db").unlink()
+    yield versus(
+        "adding a person to it from five photos",
+        Run(seconds, run.megabytes),
+        notes="from Python: open, add, recalibrate, close",
+    )

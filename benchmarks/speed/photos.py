@@ -1,0 +1,66 @@
+"""Many small photos, and large ones."""
+
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.compose import paste, texture
+from benchmarks.data import files_in, people_in
+from benchmarks.speed.measure import ALONE, folder_of, identify_both, made_once, process, versus
+from facehull.vision.detection import overlap
+
+
+def small_photos():
+    """1,079 photos: wild83's probes, and one more of each person."""
+    more = people_in("wild83/train")
+    return folder_of("small", {name: [*files, more[name][0]] for name, files in people_in("wild83/probe").items()})
+
+
+def compose_large(folder):
+    """One to four LFW photos, enlarged, on a grainy background of 4000 x 3000."""
+    folder.mkdir()
+    random, faces = np.random.default_rng(0), files_in("lfw/images")
+    grain = random.integers(0, 8, (3000, 4000, 1), np.uint8)
+    backgrounds = [cv2.add(texture(4000, 3000, seed), grain.repeat(3, 2)) for seed in range(4)]
+    for number in range(100):
+        canvas = backgrounds[number % 4].copy()
+        for place in random.permutation(4)[: random.integers(1, 5)]:
+            zoom = random.uniform(1, 7)
+            paste(
+                canvas,
+                cv2.resize(cv2.imread(str(random.choice(faces))), None, fx=zoom, fy=zoom),
+                100 + place % 2 * 2000,
+                100 + place // 2 * 1450,
+            )
+        cv2.imwrite(str(folder / f"{number:03}.jpg"), canvas, [cv2.IMWRITE_JPEG_QUALITY, 90])
+
+
+def same_faces(ours, theirs):
+    boxes = [
+        [np.array([face["box"] for face in record["faces"]], float) for record in run.records] for run in (ours, theirs)
+    ]
+    shared = sum((overlap(other, own).max(1, initial=0) > 0.4).sum() for own, other in zip(*boxes, strict=True))
+    return f"finds {shared} of the recipe's {sum(map(len, boxes[1]))} faces, and {sum(map(len, boxes[0]))} in all"
+
+
+def rows():
+    ours, theirs = identify_both(small_photos())
+    work = f"`identify`, {len(ours.records):,} small photos"
+    yield versus(work, ours, "OpenCV recipe", theirs)
+    if not ALONE:
+        yield versus(
+            work,
+            ours,
+            "face_recognition",
+            process(sys.executable, Path(__file__).with_name("face_recognition_peer.py"), small_photos()),
+        )
+    ours, theirs = identify_both(made_once("large", compose_large))
+    yield versus(
+        "`identify`, 100 photos of 12 megapixels",
+        ours,
+        "OpenCV recipe",
+        theirs,
+        same_faces(ours, theirs) if theirs else "",
+    )
