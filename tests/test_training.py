@@ -159,7 +159,11 @@ def test_metrics_against_their_definitions():
 def test_sparse_codes_are_the_lassos():
     gallery, probes = (unit_rows(np.random.default_rng(rows).normal(size=(rows, 30))) for rows in (80, 6))
     expected = sparse_encode(probes, gallery, algorithm="lasso_lars", alpha=SPARSITY)
-    np.testing.assert_allclose(lasso_codes(probes, gallery), expected, atol=0.02)
+
+    def cost(codes):
+        return np.square(probes - codes @ gallery).sum(1) / 2 + SPARSITY * np.abs(codes).sum(1)
+
+    np.testing.assert_allclose(cost(lasso_codes(probes, gallery)), cost(expected), rtol=1e-3)
 
 
 def test_the_growing_hull_is_drawn(tmp_path):

@@ -104,5 +104,5 @@ function reasons(match, file) {
 
 function colourOf(name) {
   if (name === null) return "#666";
-  return `hsl(${[...name].reduce((hash, letter) => (hash * 67 + letter.codePointAt(0)) % 360, 7)} 65% 34%)`;
+  return `hsl(${[...name].reduce((hash, letter) => (hash * 67 + letter.codePointAt(0) * 137) % 360, 7)} 65% 34%)`;
 }

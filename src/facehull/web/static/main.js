@@ -27,7 +27,8 @@ async function render({ type }) {
   if (turn !== latest) return;
   const lostFocus = main.contains(document.activeElement);
   fill(main, content);
-  if (type === "hashchange" || lostFocus) main.focus({ preventScroll: type === "refresh" });
+  if (type === "hashchange" || lostFocus) main.focus({ preventScroll: true });
+  if (type === "hashchange") scrollTo(0, 0);
 }
 
 addEventListener("hashchange", render);
