@@ -150,6 +150,23 @@ def test_a_set_is_decided_together(neural_gallery, orl):
     with Gallery(neural_gallery) as gallery:
         assert names(gallery, [orl[2][4], side_by_side(orl[3][5], orl[2][5])], as_set=True) == ["p2"]
         assert names(gallery, orl[12], as_set=True) == [None]
+        with_strays = gallery.identify_each([*orl[2][:4], orl[3][5], orl[20][0]], as_set=True)
+        assert [result.matches[0].name for result in with_strays] == ["p2"] * 4 + ["p3", None]
+
+
+def test_a_refusal_can_be_taken_back(neural_gallery, orl):
+    with Gallery(neural_gallery) as gallery:
+        for take_back in (lambda: gallery.undo_rejections("p0"), lambda: gallery.add("p0", orl[0][5])):
+            gallery.reject("p0", orl[0][5])
+            assert names(gallery, orl[0][5]) == [None]
+            take_back()
+            assert names(gallery, orl[0][5]) == ["p0"]
+
+
+def test_many_people_under_one_name_are_pointed_out(neural_gallery, orl):
+    with Gallery(neural_gallery) as gallery:
+        assert gallery.add("Zed", [photo for photos in orl[10:16] for photo in photos[:2]]).mixed == ("Zed",)
+        assert gallery.add("Ada", orl[9]).mixed == ()
 
 
 def test_an_export_is_read_back_under_the_same_names(classic_gallery, tmp_path, orl):
@@ -157,7 +174,7 @@ def test_an_export_is_read_back_under_the_same_names(classic_gallery, tmp_path, 
     with Gallery(classic_gallery) as gallery:
         for number, name in enumerate(hostile):
             gallery.rename(f"p{number}", name)
-        assert gallery.export(tmp_path / "out") == 32
+        assert gallery.export(tmp_path / "out") == gallery.add_people(tmp_path / "out").already_there == 32
     assert len(list((tmp_path / "out").glob("*/*.jpg"))) == 32
     with Gallery(tmp_path / "new.db", engine="classic") as gallery:
         assert gallery.add_people(tmp_path / "out").enrolled == dict.fromkeys([*hostile, "p7"], 4)

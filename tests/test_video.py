@@ -74,6 +74,9 @@ def test_a_clip_enrols_who_dominates_it_or_says_how_to_choose(neural_gallery, or
             gallery.add("Bob", pair)
         gallery.add("Bob", pair, face=1)
         assert {*names(gallery, orl[11][0]), *names(gallery, orl[12][0])} == {"Bob", None}
+        before = names(gallery, orl[11][0])
+        gallery.add("Bob", pair, face=2)
+        assert names(gallery, orl[12][0]) == before != names(gallery, orl[11][0])
     assert facehull.verify(talk, orl[9][4]) and not facehull.verify(orl[10][:2], talk)
 
 

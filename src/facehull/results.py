@@ -70,6 +70,14 @@ class Identified:
     error: str | None = None
     is_video: bool = False
     size: tuple[int, int] | None = None
+    apart: bool = False
+    """In a set: this file shows someone else than the others do, and was decided on its own."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: str
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,8 @@ class Verdict:
     threshold: float
     confidence: float
     """The share of pairs of different people who would score lower than this."""
+    unreadable: tuple[Problem, ...] = ()
+    """Files that had to be left out."""
 
     def __bool__(self) -> bool:
         return self.same
@@ -99,12 +109,6 @@ class EnrolledFace:
     time: float | None
     set_aside: str | None
     """Why the face takes no part in matching, if it does not."""
-
-
-@dataclass(frozen=True)
-class Problem:
-    source: str
-    cause: str
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,8 @@ class Added:
     files: tuple[AddedFile, ...]
     passed_over: int = 0
     """Files in the folders that are neither photos nor clips."""
+    mixed: tuple[str, ...] = ()
+    """Names whose photos seem to show several people, with no majority."""
 
     @property
     def already_there(self) -> int:

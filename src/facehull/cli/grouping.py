@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 import facehull
 from facehull.choices import STRANGER_RATE
@@ -24,9 +24,7 @@ Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sideca
 
 @commands.command()
 def group(
-    paths: Annotated[
-        list[str] | None, Argument(metavar="PATH...", help="Photos, clips or folders.", show_default=False)
-    ] = None,
+    paths: o.OptionalPaths = None,
     enrol: Annotated[
         list[str] | None, Option("--enrol", metavar="NUMBER=NAME", help="Enrol a group under a name. May be repeated.")
     ] = None,

@@ -73,6 +73,8 @@ def train(
             progress=progress,
         )
     say_problems(done.unreadable, "Cannot read ")
+    if done.archetypes < max(done.people, 30):
+        say(f"{count(done.archetypes, 'archetype')} a block are too few to tell people apart; use more faces, or -m.")
     if done.resumed_blocks:
         say(f"Resumed with {count(done.resumed_blocks, 'block')} already learned.")
     with Results(["model", "faces", "people", "blocks", "archetypes"], as_json) as results:

@@ -6,6 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, clips or folders.", show_default=False)]
+OptionalPaths = Annotated[
+    list[str] | None, Argument(metavar="[PATH]...", help="Photos, clips or folders.", show_default=False)
+]
 Name = Annotated[str, Argument(metavar="NAME", show_default=False)]
 GalleryFile = Annotated[
     Path | None,

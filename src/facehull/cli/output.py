@@ -53,6 +53,11 @@ def say_added(added: Added) -> None:
     say_problems(added.unreadable, "Cannot read ")
     say_problems(added.skipped, "Skipped ")
     say_problems(added.set_aside, "Set aside ")
+    for file in added.files:
+        if file.status == "enrolled" and file.note:
+            say(f"In {file.source}, {file.note}; --face NUMBER chooses another.")
+    for name in added.mixed:
+        say(f"The photos of {name} seem to show several people. See `facehull show`, and remove the wrong ones.")
     if added.set_aside:
         say("To use a face that was set aside, run `facehull check --keep FACE`.")
     if added.already_there:

@@ -10,7 +10,17 @@ import facehull
 from facehull.choices import STRANGER_RATE
 from facehull.cli import options as o
 from facehull.cli.face_rows import add_file, face_results
-from facehull.cli.output import DIFFERENT, Results, count, finish, say, say_added, say_passed_over, showing_progress
+from facehull.cli.output import (
+    DIFFERENT,
+    Results,
+    count,
+    finish,
+    say,
+    say_added,
+    say_passed_over,
+    say_problems,
+    showing_progress,
+)
 from facehull.errors import UnreadableError, UsageError
 from facehull.results import Identified, Match
 
@@ -152,9 +162,13 @@ def identify(
         for result in known.identify_each(items, as_set=as_set, explain=explain):
             faces = [(match.face, _answers(match, results), _reasons(match)) for match in result.matches]
             add_file(results, identified_record(result), faces, 3)
+            if result.apart:
+                say(f"{result.source} shows someone else than the set does, and was decided on its own.")
             annotated = folder is None or _annotate(folder, result)
             answered, failed = answered + 1, failed or bool(result.error) or not annotated
     say_passed_over(len(items) - answered)
+    if annotate and answered:
+        say(f"The labelled copies are in {annotate}.")
     if not answered:
         say("Found no photos or clips.")
     finish(failed)
@@ -204,13 +218,16 @@ def verify(
             verdict.confidence,
         ]
         results.add({"a": a, "b": b} | asdict(verdict), row)
+    say_problems(verdict.unreadable, "Cannot read ")
+    finish(verdict.unreadable)
     raise Exit(0 if verdict.same else DIFFERENT)
 
 
 @commands.command()
 def reject(
     name: o.Name,
-    paths: o.Paths,
+    paths: o.OptionalPaths = None,
+    undo: Annotated[bool, Option("--undo", help="Take back all that was recorded for NAME.")] = False,
     at: Annotated[
         float | None, Option("--at", metavar="SECONDS", help="In a clip: a moment of the mistaken track.")
     ] = None,
@@ -223,7 +240,11 @@ def reject(
         showing_progress() as progress,
         facehull.Gallery(gallery, models=models, aligned=aligned, progress=progress) as known,
     ):
-        for path in paths:
+        if undo == bool(paths):
+            raise UsageError("give either the files that do not show this person, or --undo")
+        if undo:
+            say(f"Took back {count(known.undo_rejections(name), 'rejected face')} of {name}.")
+        for path in paths or ():
             known.reject(name, path, at=at)
             say(f"Recorded that {path} does not show {name}.")
 
@@ -233,7 +254,7 @@ def _answers(match: Match, results: Results) -> list[object]:
         return [match.name, match.score, match.confidence]
     return [
         match.name or "unknown",
-        f"{match.score:.2f}",
+        f"{match.score:z.2f}",
         f"{min(match.confidence, 0.9999):.2%}" if match.name else None,
     ]
 

@@ -14,7 +14,7 @@ from facehull.gallery import faces, people
 from facehull.gallery.database import Database
 from facehull.gallery.labelling import Labelled
 from facehull.gallery.settings import Settings, check_unchanged, write_settings
-from facehull.matching.agreement import choose_subjects
+from facehull.matching.agreement import choose_subjects, shows_several_people
 from facehull.matching.candidates import Candidate, candidates_in, describe_all
 from facehull.parallel import ordered_map
 from facehull.results import Added, AddedFile, EnrolledFace, Problem
@@ -60,6 +60,8 @@ class Enrolment:
     enrolled: Counter[str] = field(default_factory=Counter)
     files: list[AddedFile] = field(default_factory=list)
     passed_over: int = 0
+    mixed: list[str] = field(default_factory=list)
+    _choices: dict[str, str] = field(default_factory=dict)
 
     def add_files(self, files: Iterable[Labelled | Problem], workers: Workers) -> None:
         by_person = self._new_files_by_person(files, workers)
@@ -76,11 +78,16 @@ class Enrolment:
         usable = [each for each in offered if self._has_faces(each.scan, name)]
         crowds = [people_in(each.scan, population) for each in usable]
         subjects = choose_subjects(crowds, self._enrolled_directions(name), population)
-        chosen = []
+        chosen, directions = [], []
         for each, crowd, subject in zip(usable, crowds, subjects, strict=True):
             if picked := self._pick(each, crowd, subject, name):
                 chosen.append(_new_faces(each, picked))
+                directions.append(picked.direction)
+                if len(crowd) > 1:
+                    self._choices[each.scan.source] = f"took {crowd.index(picked) + 1} of {_crowd_text(crowd)}"
         self.store(name, chosen)
+        if shows_several_people(np.array(directions), population):
+            self.mixed.append(people.clean_name(name))
 
     def store(self, name: str, files: Sequence[Sequence[faces.NewFace]]) -> None:
         if not files:
@@ -90,8 +97,15 @@ class Enrolment:
             write_settings(connection, self.settings)
             person = people.ensure_person(connection, name)
             before = {face.id: face.set_aside for face in people.faces_of(connection, person)}
+            if self.face_number is not None:  # Choosing again in a file replaces the earlier choice.
+                query = "DELETE FROM faces WHERE person = ? AND digest = ?"
+                connection.executemany(query, [(person, new[0].digest) for new in files])
             inserted = faces.insert_faces(connection, person, files, self.engine.population)
             if any(inserted):
+                faces.lift_refusals(
+                    connection, person, [face for ids in inserted for face in ids], self.engine.population
+                )
+            if any(inserted) or self.face_number is not None:
                 faces.refresh_person(connection, person, self.engine.population)
             after = {face.id: face for face in people.faces_of(connection, person)}
         self.enrolled.update(face.name for face in after.values() if face.id not in before and not face.set_aside)
@@ -102,7 +116,12 @@ class Enrolment:
             else:
                 self.files.append(
                     AddedFile(
-                        new[0].source, name, "enrolled" if ids else "already there", tuple(ids), error=new[0].error
+                        new[0].source,
+                        name,
+                        "enrolled" if ids else "already there",
+                        tuple(ids),
+                        self._choices.get(new[0].source),
+                        new[0].error,
                     )
                 )
         outvoted = {
@@ -111,19 +130,22 @@ class Enrolment:
         self.files += [_set_aside(face, ()) for face in outvoted.values()]
 
     def report(self) -> Added:
-        return Added(dict(self.enrolled), tuple(self.files), self.passed_over)
+        return Added(dict(self.enrolled), tuple(self.files), self.passed_over, tuple(self.mixed))
 
     def _new_files_by_person(
         self, files: Iterable[Labelled | Problem], workers: Workers
     ) -> list[list[tuple[Labelled, str]]]:
         named = [file for file in files if self._has_name(file) and isinstance(file, Labelled)]
         by_person: dict[str, list[tuple[Labelled, str]]] = {}
-        exists = self.database.exists()
+        exists, exported = self.database.exists() and self.face_number is None, dict[int | None, set[str]]()
         for done, (file, digest) in enumerate(zip(named, ordered_map(_digest, named, workers.jobs), strict=True)):
             workers.report("Reading files", done, len(named))
             if exists:
                 with self.database.reading() as connection:
-                    if faces.has_file(connection, people.find_person(connection, file.name or ""), digest):
+                    person = people.find_person(connection, file.name or "")
+                    if person not in exported:
+                        exported[person] = faces.crop_digests(connection, person)
+                    if digest in exported[person] or faces.has_file(connection, person, digest):
                         self.files.append(AddedFile(file.item.label, file.name, "already there"))
                         continue
             by_person.setdefault(people.name_key(file.name or ""), []).append((file, digest))
@@ -138,7 +160,9 @@ class Enrolment:
                 return bool(people.clean_name(file.name))
             if file.item.must_be_media:
                 file.item.open().close()
-                self.files.append(AddedFile(file.item.label, None, "skipped", note="nothing says whose it is"))
+                self.files.append(
+                    AddedFile(file.item.label, None, "skipped", note="nothing says whose it is; use --name")
+                )
             else:
                 self.passed_over += 1
         except (UsageError, UnreadableError) as error:
@@ -163,7 +187,7 @@ class Enrolment:
 
     def _pick(self, offered: Offered, crowd: list[Candidate], subject: Candidate | None, name: str) -> Candidate | None:
         scan = offered.scan
-        cause = f"shows {len(crowd)} people ({describe_all(crowd)}); choose one with --face NUMBER"
+        cause = f"shows {_crowd_text(crowd)}; choose one with --face NUMBER"
         if offered.region is not None and scan.size:
             boxes = np.array([scan.sightings[candidate.rows[0]].face.box for candidate in crowd], float)
             fit = overlap(offered.region * (scan.size * 2), boxes)[0]
@@ -183,6 +207,10 @@ def people_in(scan: Scan, population: Population) -> list[Candidate]:
 
 def _set_aside(face: EnrolledFace, stored: tuple[int, ...]) -> AddedFile:
     return AddedFile(face.source, face.name, "set aside", stored, f"{face.set_aside} (face {face.id} of {face.name})")
+
+
+def _crowd_text(crowd: Sequence[Candidate]) -> str:
+    return f"{len(crowd)} {'people' if crowd[1:] else 'person'} ({describe_all(crowd)})"
 
 
 def _digest(file: Labelled) -> str:

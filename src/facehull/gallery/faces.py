@@ -1,5 +1,6 @@
 """Enrolled faces, and the template that each person's faces make."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ from facehull.vision.population import Population
 STRAY = "looks like someone else"
 BLURRED = "too blurred to recognise"
 HOPELESS_SHARPNESS = 0.13
-_SAME_PICTURE = 0.9995
+_SAME_PICTURE, _SAME_SHOT = 0.9995, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,22 @@ def insert_faces(
             insert_face_data(connection, "face_data", row, face.descriptor, face.crop)
             inserted[-1].append(row)
     return inserted
+
+
+def lift_refusals(connection: Connection, person: int, faces: Sequence[int], population: Population) -> None:
+    """The user now says that these faces are the person's, which overrules having said that they are not."""
+    width = len(population.mean)
+    query = "SELECT id, descriptor FROM refusals JOIN refusal_data USING (id) WHERE person = ?"
+    for refusal, blob in connection.execute(query, (person,)).fetchall():
+        confirmed = population.directions(read_descriptors(connection, np.array(faces), width))
+        if (confirmed @ population.directions(unpack([blob], width))[0]).max() > _SAME_SHOT:
+            connection.execute("DELETE FROM refusals WHERE id = ?", (refusal,))
+
+
+def crop_digests(connection: Connection, person: int | None) -> set[str]:
+    """By these, `add` knows the crops that `export` wrote."""
+    rows = connection.execute("SELECT jpeg FROM faces JOIN face_data USING (id) WHERE person = ?", (person,))
+    return {hashlib.sha256(jpeg).hexdigest() for (jpeg,) in rows}
 
 
 def insert_face_data(connection: Connection, table: str, row: int, descriptor: Matrix, crop: Crop) -> None:

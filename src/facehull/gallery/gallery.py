@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from facehull.choices import STRANGER_RATE, PathLike, Setup, check_choice, check_rate, optional_path
-from facehull.errors import UnreadableError, UsageError
+from facehull.errors import NoFaceError, UnreadableError, UsageError
 from facehull.gallery import corrections, faces, learning, people, upkeep
-from facehull.gallery.database import Database, gallery_path
+from facehull.gallery.database import Database, gallery_path, increment
 from facehull.gallery.enrolment import Enrolment, NothingEnrolledError
 from facehull.gallery.labelling import NAMES_FROM, Labelled, label_files
 from facehull.gallery.naming import Namer
@@ -93,11 +93,14 @@ class Gallery:
 
         Raises at the first file that cannot be read to its end; `identify_each` goes on instead.
         """
-        matches: list[Match] = []
+        results = []
         for result in self.identify_each(sources, as_set=as_set, explain=explain):
             if result.error:
                 raise UnreadableError(f"{result.source}: {result.error}")
-            matches += result.matches
+            results.append(result)
+        if 2 * sum(result.apart for result in results) >= max(sum(bool(result.matches) for result in results), 1):
+            raise NoFaceError("these files do not show one person; identify them without as_set")
+        matches = [match for result in results if not result.apart for match in result.matches]
         return matches[:1] if as_set else matches
 
     def identify_each(
@@ -214,12 +217,22 @@ class Gallery:
                 " WHERE (person, digest) = (SELECT person, digest FROM faces WHERE id = ?)",
                 (face_id,),
             )
+            faces.lift_refusals(connection, person, [face_id], population)
             faces.refresh_person(connection, person, population)
 
     def reject(self, name: str, source: Source, *, at: float | None = None) -> None:
         """Record "this is not `name`" of the face in `source` that is most like them; in a clip, `at` that second."""
         self._changed = True
         corrections.reject(self.opened, name, source, at)
+
+    def undo_rejections(self, name: str) -> int:
+        """Take back every `reject` of this person. Gives the number of faces that had been recorded."""
+        self._changed = True
+        with self._database.changing() as connection:
+            increment(connection, "revision")
+            return connection.execute(
+                "DELETE FROM refusals WHERE person = ?", (people.person_id(connection, name),)
+            ).rowcount
 
     def check(self) -> Findings:
         snapshot = self.opened.snapshot()

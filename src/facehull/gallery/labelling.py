@@ -27,14 +27,10 @@ def label_files(sources: Sources, names_from: str) -> Iterator[Labelled | Proble
     items = list(items_of(sources))
     if not all(isinstance(item.content, Path) for item in items):
         raise UsageError("a picture in memory has no folder or file name; use add(name, picture)")
-    if (
-        names_from == "folders"
-        and items
-        and not any(len(item.below) > 1 for item in items)
-        and Path(items[0].label).exists()
-    ):
+    loose = sum(len(item.below) < 2 and item.must_be_media and Path(item.label).exists() for item in items)
+    if names_from == "folders" and loose > sum(len(item.below) > 1 for item in items):
         raise UsageError(
-            "found no sub-folder of photos to take a name from; give a folder with one sub-folder a person,"
+            "most of these files lie in no sub-folder to take a name from; give a folder with one sub-folder a person,"
             " or use --name NAME or --names-from-files"
         )
     for item in items:

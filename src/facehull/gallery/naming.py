@@ -19,6 +19,8 @@ from facehull.scanning.records import Scan
 from facehull.vision.population import Population
 
 _FACES_OF_A_SET = 500
+_STRAY_IN_A_SET = 0.01
+"""The chance that someone else's photo in a set passes for the set's person."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +65,22 @@ class Namer:
         return Identified(part.source, matches, part.error, part.is_video, part.size)
 
     def name_set(self, scans: Sequence[Scan]) -> Iterator[Identified]:
-        """One decision for the person whom the files have in common, given to that person's face in each."""
+        """One decision for the person whom the files have in common, given to that person's face in each.
+
+        A face that bears no likeness to the person named is decided on its own: a stray must not borrow their name.
+        """
         subjects = common_subject(scans, self.matcher.population)
-        decision = self.decide(pooled_descriptors(scans, subjects)) if any(subjects) else None
+        joint = self.decide(pooled_descriptors(scans, subjects)) if any(subjects) else None
         for scan, rows in zip(scans, subjects, strict=True):
-            faces = [scan.sightings[row].face for row in rows]
-            matches = self.matches(scan.source, faces, [decision] * len(faces)) if decision else ()
-            yield Identified(scan.source, matches, scan.error, scan.is_video, scan.size)
+            matches: tuple[Match, ...] = ()
+            apart = False
+            if joint and rows:
+                own, (person, score) = pooled_descriptors([scan], [rows]), joint.options[0]
+                named = self.rate < 1 and score >= self.matcher.threshold(self.rate)
+                apart = named and self.matcher.likeness(own, person) < self.matcher.strangers.threshold(_STRAY_IN_A_SET)
+                faces = [scan.sightings[row].face for row in rows]
+                matches = self.matches(scan.source, faces, [self.decide(own) if apart else joint] * len(faces))
+            yield Identified(scan.source, matches, scan.error, scan.is_video, scan.size, apart)
 
     def _match(self, source: str, face: Face, decision: Decision, given: tuple[int, float] | None) -> Match:
         person, score = given or decision.options[0]

@@ -41,6 +41,14 @@ def choose_subjects(
     return chosen
 
 
+def shows_several_people(directions: Matrix, population: Population) -> bool:
+    """Whether most pairs of these files, one row each, are no more alike than strangers."""
+    if len(directions) < 3 or not population.tells_people_apart:
+        return False
+    sample = unit_rows(directions[evenly_spaced(len(directions), 200)])
+    return bool(np.median((sample @ sample.T)[np.triu_indices(len(sample), 1)]) < population.beyond_strangers(2))
+
+
 def find_strays(directions: Matrix, in_profile: Indices, trusted: Indices, population: Population) -> Indices:
     """Which files show someone other than most do. `directions` has one row for each file.
 

@@ -59,11 +59,12 @@ def describe_all(candidates: Sequence[Candidate]) -> str:
 
 
 def prominence(face: Face, size: tuple[int, int] | None) -> float:
-    """Area, times time on screen. A face at the picture's edge counts for a sixth of one at its centre."""
+    """A track's area times its time on screen. In a photo, a face at the edge counts for a sixth of a central one."""
     x1, y1, x2, y2 = face.box
-    off_centre = np.abs(np.array([x1 + x2, y1 + y2]) / size - 1).max() if size else 0.0
-    seconds = 1.0 if face.start is None or face.end is None else face.end - face.start
-    return max((x2 - x1) * (y2 - y1), 1) * max(seconds, 1e-3) / (1 + 5 * off_centre**2)
+    area = max((x2 - x1) * (y2 - y1), 1)
+    if face.start is not None and face.end is not None:
+        return area * max(face.end - face.start, 1e-3)
+    return area / (1 + 5 * np.abs(np.array([x1 + x2, y1 + y2]) / size - 1).max() ** 2) if size else area
 
 
 def _where(faces: Sequence[Face]) -> str:

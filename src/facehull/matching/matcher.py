@@ -61,6 +61,11 @@ class Matcher:
     def confidence(self, score: float) -> float:
         return self.strangers.confidence(score, self.directory.size)
 
+    def likeness(self, descriptors: Matrix, person: int) -> float:
+        roster = self.directory.roster(np.array([person]))
+        vectors = self.directory.space(self.population.directions(descriptors))
+        return float(pooled(roster.likeness(vectors))[roster.people == person][0])
+
     def decide(self, descriptors: Matrix, threshold: float = -math.inf, *, explain: bool = False) -> Decision:
         """One decision for all these faces together. If nobody reaches `threshold`, there is nothing to choose."""
         options = _OPTIONS if threshold > -math.inf else _OPTIONS_WHEN_FORCED

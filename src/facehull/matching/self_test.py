@@ -40,7 +40,9 @@ def sample_rows(owners: Indices) -> Indices:
     """The faces to test with: as many of each person as the bound allows."""
     groups = group_rows(owners)
     groups = [groups[index] for index in evenly_spaced(len(groups), SAMPLE_PEOPLE)]
-    return np.concatenate([rows[evenly_spaced(len(rows), SAMPLE_FACES // len(groups))] for rows in groups])
+    # One pair of people with many frames must not speak for everyone.
+    most = min(SAMPLE_FACES // len(groups), 2 * int(np.median([len(rows) for rows in groups])))
+    return np.concatenate([rows[evenly_spaced(len(rows), most)] for rows in groups])
 
 
 def learn_standard(

@@ -42,7 +42,12 @@ def added_records(added: Added) -> list[Record]:
 
 
 def added_record(added: Added) -> Record:
-    return {"enrolled": added.enrolled, "passed_over": added.passed_over, "files": added_records(added)}
+    return {
+        "enrolled": added.enrolled,
+        "passed_over": added.passed_over,
+        "mixed": added.mixed,
+        "files": added_records(added),
+    }
 
 
 def findings_record(findings: Findings) -> Record:

@@ -1,6 +1,6 @@
 """Whether two photos, folders or clips show the same person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,13 +13,13 @@ from facehull.gallery.enrolment import people_in
 from facehull.gallery.gallery import Gallery
 from facehull.gallery.naming import common_subject, pooled_descriptors
 from facehull.gallery.opening import Request
-from facehull.matching.agreement import find_strays
+from facehull.matching.agreement import find_strays, shows_several_people
 from facehull.matching.calibration import Strangers, cautious_pairs
 from facehull.matching.candidates import describe_all
 from facehull.matching.matcher import pooled
 from facehull.matching.roster import template_of
 from facehull.media.sources import Sources, items_of
-from facehull.results import Verdict
+from facehull.results import Problem, Verdict
 from facehull.scanning.records import Scan, Wanted
 from facehull.scanning.scanner import Progress, Workers, scan_files
 from facehull.vision.engine import Engine, load_engine_or_classic
@@ -77,7 +77,8 @@ class Comparison:
         scans = list(scan_files(first + second, engine, Wanted(), workers))
         sides = (scans[: len(first)], "first"), (scans[len(first) :], "second")
         one, other = (subject_of(found, self.population, side) for found, side in sides)
-        return self.verdict(one, other, rate)
+        unreadable = tuple(Problem(scan.source, scan.error) for scan in scans if scan.error)
+        return replace(self.verdict(one, other, rate), unreadable=unreadable)
 
     def verdict(self, first: Matrix, second: Matrix, rate: float) -> Verdict:
         score, strangers = self._score(first, second)
@@ -105,10 +106,9 @@ class Comparison:
 
 def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
     """The descriptors of the one person whom a side is about."""
-    for scan in scans:
-        if scan.error:
-            raise UnreadableError(f"{scan.source}: {scan.error}")
     with_faces = [scan for scan in scans if scan.sightings]
+    if not with_faces and (broken := next((scan for scan in scans if scan.error), None)):
+        raise UnreadableError(f"{broken.source}: {broken.error}")
     label = scans[0].source if len(scans) == 1 else f"the {side} side"
     if not with_faces:
         raise NoFaceError(f"{label}: no face found")
@@ -128,10 +128,8 @@ def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
         for each, stray in zip(chosen, find_strays(directions, nothing, nothing, population), strict=True)
         if not stray
     ]
-    if len(kept) == len(chosen) > 2 and population.tells_people_apart:
-        cosines = unit_rows(directions[:200]) @ unit_rows(directions[:200]).T
-        if np.median(cosines[np.triu_indices(len(cosines), 1)]) < population.beyond_strangers(2):
-            raise NoFaceError(f"{label} shows several people and no clear main one; give photos of one person")
+    if len(kept) == len(chosen) and shows_several_people(directions, population):
+        raise NoFaceError(f"{label} shows several people and no clear main one; give photos of one person")
     descriptors = pooled_descriptors([scan for scan, _ in kept], [rows for _, rows in kept])
     return descriptors[evenly_spaced(len(descriptors), _FACES_A_SIDE)]
 

@@ -54,7 +54,7 @@ class YuNet:
 
 
 def _adapt(model: Any, side: int) -> Any:
-    """Set the size (-1 for any), and join the twelve outputs into one row an anchor: class, object, box and landmarks."""
+    """Set the size (-1 for any), and join the outputs into one row an anchor: class, object, box, landmarks."""
     openvino = import_openvino()
     model.reshape([1, 3, side, side])
     heads = {result.output(0).any_name: result.input_value(0) for result in model.get_results()}

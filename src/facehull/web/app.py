@@ -44,6 +44,8 @@ def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGI
 async def _explain(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": storable(str(error.detail))}, error.status_code, error.headers)
+    if isinstance(error, RequestValidationError) and isinstance(error.body, bytes) and error.body:
+        return JSONResponse({"error": "send the body as JSON, with 'Content-Type: application/json'"}, 415)
     if isinstance(error, RequestValidationError):
         causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return JSONResponse({"error": storable("; ".join(causes))}, 422)

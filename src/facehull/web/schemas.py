@@ -52,6 +52,7 @@ class PersonDetail(BaseModel):
 class AddedAnswer(BaseModel):
     enrolled: dict[str, int]
     passed_over: int
+    mixed: list[str]
     files: list[AddedFile]
 
 

@@ -145,7 +145,8 @@ export function dropZone(label, take) {
 
 export function tellAdded(added) {
   const [[name, faces] = [null, 0]] = Object.entries(added.enrolled);
-  const problems = added.files.filter((file) => file.status !== "enrolled" || file.error)
+  const problems = added.files.filter((file) => file.status !== "enrolled" || file.error || file.note)
     .map((file) => `${file.source}: ${file.status}${file.note ?? file.error ? `, ${file.note ?? file.error}` : ""}`);
+  problems.push(...added.mixed.map((each) => `The photos of ${each} seem to show several people. Remove the wrong ones on their page.`));
   tell([name ? `Enrolled ${plural(faces, "face")} of ${name}.` : "Nothing new was enrolled.", ...problems], { stay: problems.length > 0 });
 }
