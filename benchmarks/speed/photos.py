@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.compose import paste, texture
 from benchmarks.data import files_in, people_in
-from benchmarks.speed.measure import ALONE, folder_of, identify_both, made_once, process, versus
+from benchmarks.speed.measure import ALONE, Run, folder_of, identify_both, made_once, process, versus
 from facehull.vision.detection import overlap
 
 
@@ -50,11 +50,18 @@ def rows():
     work = f"`identify`, {len(ours.records):,} small photos"
     yield versus(work, ours, "OpenCV recipe", theirs)
     if not ALONE:
+        fewer = folder_of("fewer", dict(list(people_in("wild83/probe").items())[:15]))
+        theirs = process(sys.executable, Path(__file__).with_name("face_recognition_peer.py"), fewer)
+        ours, theirs = (
+            Run(ours.seconds / len(ours.records), ours.megabytes),
+            Run(float(theirs.output), theirs.megabytes),
+        )
         yield versus(
-            work,
+            "the same, a photo",
             ours,
             "face_recognition",
-            process(sys.executable, Path(__file__).with_name("face_recognition_peer.py"), small_photos()),
+            theirs,
+            "the peer is timed on 180 of them, without its start-up",
         )
     ours, theirs = identify_both(made_once("large", compose_large))
     yield versus(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from facehull.choices import STRANGER_RATE, PathLike, Setup, check_choice, check_rate, optional_path
 from facehull.errors import NoFaceError, UnreadableError, UsageError
@@ -15,13 +15,15 @@ from facehull.gallery.labelling import NAMES_FROM, Labelled, label_files
 from facehull.gallery.naming import Namer
 from facehull.gallery.opening import OpenGallery, Request
 from facehull.gallery.settings import read_settings, write_settings
-from facehull.gallery.stream import Stream
 from facehull.media.sources import Source, Sources, items_of
 from facehull.results import Added, EnrolledFace, Findings, Identified, Match, Person, Problem
 from facehull.scanning.records import Wanted
 from facehull.scanning.scanner import Progress, Workers, scan_files, scan_parts
 from facehull.vision.pacing import LOOK_EVERY
 from facehull.vision.population import Population
+
+if TYPE_CHECKING:
+    from facehull.gallery.stream import Stream
 
 
 class Gallery:
@@ -125,8 +127,10 @@ class Gallery:
             if not first.passed_over:
                 yield namer.name_parts(chain([first], parts))
 
-    def stream(self, *, interval: float = LOOK_EVERY) -> Stream:
+    def stream(self, *, interval: float = LOOK_EVERY) -> "Stream":
         """For frames that come one by one. They are searched every `interval` seconds, and after each cut."""
+        from facehull.gallery.stream import Stream
+
         self.namer().matcher  # noqa: B018
         return Stream(self.opened.prepare()[0], self.namer, interval)
 

@@ -47,10 +47,9 @@ class Stream:
         thumbnail = cv2.cvtColor(
             cv2.resize(photo.pixels, (64, 36), interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY
         )
-        due, cut = self._pacer.judge(now, duration, thumbnail)
-        if due:
+        if interval := self._pacer.judge(now, duration, thumbnail):
             self._tracker.step(
-                Look(now, max(duration, 0.01), photo.pixels, faces_in_frame(self._engine, photo.pixels), cut)
+                Look(now, max(duration, 0.01), photo.pixels, faces_in_frame(self._engine, photo.pixels), interval)
             )
             self._name_tracks(photo.size)
         return list(self._matches)

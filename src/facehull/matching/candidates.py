@@ -32,7 +32,7 @@ def candidates_in(
     """The people in a file, the most prominent first."""
     if not faces:
         return []
-    directions = np.array([population.directions(each).mean(0) for each in descriptors])
+    directions = population.mean_directions(descriptors)
     labels = np.arange(len(faces))
     if faces[0].start is not None:
         labels = group_directions(

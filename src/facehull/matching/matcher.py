@@ -61,6 +61,14 @@ class Matcher:
     def confidence(self, score: float) -> float:
         return self.strangers.confidence(score, self.directory.size)
 
+    def within_reach(self, directions: Matrix, rate: float) -> Indices:
+        """For many single faces at once: False for those that `decide` would surely leave unnamed."""
+        everyone, bar = self.directory.everyone, self.threshold(rate) - 1e-4
+        if everyone is None or not len(directions):
+            return np.ones(len(directions), bool)
+        parts = np.array_split(directions, -(-len(directions) // 1000))
+        return np.concatenate([everyone.likeness(self.directory.space(part)).max(1) >= bar for part in parts])
+
     def likeness(self, descriptors: Matrix, person: int) -> float:
         roster = self.directory.roster(np.array([person]))
         vectors = self.directory.space(self.population.directions(descriptors))
@@ -78,7 +86,7 @@ class Matcher:
         else:
             choice = self.chooser.choose(probe, roster)
         best = choice.people[np.argsort(-choice.preference, kind="stable")[:options]]
-        if not np.isin(best, roster.people).all():
+        if choice.people is not roster.people:
             roster = self.directory.roster(best)
             scores = pooled(roster.likeness(probe.vectors))
         score_of = dict(zip(roster.people.tolist(), scores.tolist(), strict=True))
@@ -104,7 +112,7 @@ def pooled(scores: Matrix) -> Matrix:
     Scores are pooled and not descriptors: a mean descriptor is more like everyone, strangers too, and would need a
     threshold of its own. A mean of scores varies less than one score, so the threshold for one photo stays safe.
     """
-    return np.sort(scores, axis=0)[len(scores) // 3 :].mean(0)
+    return scores[0] if len(scores) == 1 else np.sort(scores, axis=0)[len(scores) // 3 :].mean(0)
 
 
 def give_names(

@@ -76,13 +76,13 @@ class Directory:
     ) -> None:
         self.size, self.space = len(people), space
         self._people, self._fetch = people, fetch
-        self._everyone = Roster(fetch(people), space) if len(people) <= WHOLE_HULL_UP_TO else None
+        self.everyone = Roster(fetch(people), space) if len(people) <= WHOLE_HULL_UP_TO else None
         self._nearest = NearestRows(space(means))
 
     def roster(self, people: Indices) -> Roster:
         """A roster that has at least these people."""
-        return self._everyone or Roster(self._fetch(people), self.space)
+        return self.everyone or Roster(self._fetch(people), self.space)
 
     def candidates(self, vectors: Matrix) -> Roster:
         """The people whom these faces, all of one person, might be."""
-        return self._everyone or self.roster(self._people[self._nearest.search(vectors.mean(0), SHORTLIST)])
+        return self.everyone or self.roster(self._people[self._nearest.search(vectors.mean(0), SHORTLIST)])

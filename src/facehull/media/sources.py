@@ -6,6 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -179,30 +180,44 @@ def items_of(sources: Sources) -> Iterator[Item]:
 
 
 def _walk(root: str) -> Iterator[Item]:
+    real_root = os.path.realpath(root)
     visited: set[str] = set()
-    pending: list[tuple[str, tuple[str, ...], bool]] = [(root, (), True)]
+    pending: list[tuple[str, tuple[str, ...], str | None]] = [(root, (), real_root)]
     while pending:
-        label, below, is_folder = pending.pop()
-        if not is_folder:
+        label, below, real_folder = pending.pop()
+        if real_folder is None:
             yield Item(label, Path(label), below)
-        elif (real := os.path.realpath(label)) not in visited:  # Links may loop, or lead to a folder already seen.
-            visited.add(real)
+        elif real_folder not in visited:  # Links may loop, or lead to a folder already seen.
+            visited.add(real_folder)
             try:
                 with os.scandir(label) as listing:
                     entries = [
-                        entry for entry in listing if entry.name[0] != "." and entry.name.lower() not in _SYSTEM_NAMES
+                        each for each in listing if each.name[0] != "." and each.name.lower() not in _SYSTEM_NAMES
                     ]
             except OSError as error:
                 yield Item(label, Path(label), below, f"cannot list the folder: {cause_of(error)}")
                 continue
             for entry in sorted(entries, key=lambda entry: _natural_key(entry.name), reverse=True):
-                is_link = entry.is_symlink()
-                if is_link and not os.path.exists(entry.path) and Path(entry.name).suffix.lower() not in MEDIA_SUFFIXES:  # noqa: PTH110
-                    continue
-                is_folder = os.path.isdir(entry.path) if is_link else entry.is_dir()  # noqa: PTH112
-                # A link to a folder inside the tree would claim that folder's files under the link's name.
-                if not (is_link and is_folder and Path(entry.path).resolve().is_relative_to(Path(root).resolve())):
-                    pending.append((entry.path, (*below, entry.name), is_folder))
+                with suppress(_LeadsNowhereError):
+                    pending.append((entry.path, (*below, entry.name), _real_folder(entry, real_folder, real_root)))
+
+
+class _LeadsNowhereError(Exception):
+    pass
+
+
+def _real_folder(entry: os.DirEntry[str], real_parent: str, real_root: str) -> str | None:
+    """Where a folder really is; None for a file."""
+    if not entry.is_symlink():
+        return f"{real_parent}{os.sep}{entry.name}" if entry.is_dir() else None
+    real = os.path.realpath(entry.path)
+    is_folder = os.path.isdir(real)  # noqa: PTH112
+    # A link to a folder inside the tree would claim that folder's files under the link's name.
+    if is_folder and Path(real).is_relative_to(real_root):
+        raise _LeadsNowhereError
+    if not os.path.exists(entry.path) and Path(entry.name).suffix.lower() not in MEDIA_SUFFIXES:  # noqa: PTH110
+        raise _LeadsNowhereError
+    return real if is_folder else None
 
 
 def _natural_key(name: str) -> tuple[list[str], str]:

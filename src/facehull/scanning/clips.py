@@ -11,7 +11,7 @@ from facehull.parallel import ordered_map, resolve_jobs
 from facehull.results import Face
 from facehull.scanning.records import Scan, Sighting, Wanted, box_within
 from facehull.vision.engine import Engine
-from facehull.vision.pacing import LOOK_EVERY, Pacer, faces_in_frame
+from facehull.vision.pacing import LOOK_EVERY, Interval, Pacer, faces_in_frame
 from facehull.vision.track import Track
 from facehull.vision.tracking import Look, Tracker
 
@@ -29,18 +29,17 @@ def scan_clip(
 
     with item.open() as file, Clip(file, threads=min(resolve_jobs(jobs), 8)) as clip:
 
-        def chosen_frames() -> Iterator[tuple[Frame, bool]]:
+        def chosen_frames() -> Iterator[tuple[Frame, Interval]]:
             nonlocal end, size
             for frame in clip.frames():
                 end, size = frame.time + frame.duration, frame.size
-                due, cut = pacer.judge(frame.time, frame.duration, frame.thumbnail)
-                if due:
-                    yield frame, cut
+                if interval := pacer.judge(frame.time, frame.duration, frame.thumbnail):
+                    yield frame, interval
 
-        def search(chosen: tuple[Frame, bool]) -> Look:
-            frame, cut = chosen
+        def search(chosen: tuple[Frame, Interval]) -> Look:
+            frame, interval = chosen
             pixels = frame.pixels()
-            return Look(frame.time, frame.duration, pixels, faces_in_frame(engine, pixels), cut)
+            return Look(frame.time, frame.duration, pixels, faces_in_frame(engine, pixels), interval)
 
         try:
             for look in ordered_map(search, chosen_frames(), jobs, ahead=2):

@@ -70,9 +70,7 @@ class Collection:
         self._places = [(file, row) for file, each in enumerate(scans) for row in range(len(each.ids))]
         self._thrown_out = np.array([scans[file].thrown_out[row] for file, row in self._places], bool)
         self._sightings = [scans[file].scan.sightings[row] for file, row in self._places]
-        self._directions = np.array(
-            [engine.population.directions(each.descriptors).mean(0) for each in self._sightings]
-        )
+        self._directions = engine.population.mean_directions([each.descriptors for each in self._sightings])
         self._labels = self._sort()
         self._given_names: list[str | None] | None = None
 
@@ -212,18 +210,29 @@ class Collection:
             return [None] * len(self._places)
         namer = self._gallery.namer()
         lenient = Namer(namer.database, namer.snapshot, min(namer.rate * _JOINS_ITS_GROUP, max(namer.rate, 0.2)))
-        names: list[str | None] = []
-        possible: list[str | None] = []
-        for each in self._scans:
-            faces = [sighting.face for sighting in each.scan.sightings]
-            decisions = [lenient.decide(sighting.descriptors) for sighting in each.scan.sightings]
-            names += namer.names(faces, decisions)
-            possible += lenient.names(faces, decisions)
+        names: list[str | None] = [None] * len(self._places)
+        answers: dict[int, tuple[list[str | None], list[str | None]]] = {}
+
+        def answers_for(index: int) -> tuple[str | None, str | None]:
+            file, row = self._places[index]
+            if file not in answers:
+                sightings = self._scans[file].scan.sightings
+                faces, decisions = (
+                    [each.face for each in sightings],
+                    [namer.decide(each.descriptors) for each in sightings],
+                )
+                answers[file] = namer.names(faces, decisions), lenient.names(faces, decisions)
+            return answers[file][0][row], answers[file][1][row]
+
+        # Most faces of an archive are far from everyone, which one product shows for all of them at once.
+        is_track = np.array([each.face.start is not None for each in self._sightings], bool)
+        for index in np.flatnonzero(is_track | namer.matcher.within_reach(self._directions, namer.rate)).tolist():
+            names[index] = answers_for(index)[0]
         for rows in group_rows(self._labels):
             name, votes = Counter(names[index] for index in rows).most_common(1)[0]
             if name is not None and votes > NAMED_MAJORITY * len(rows):
                 for index in rows:
-                    names[index] = names[index] or (name if possible[index] == name else None)
+                    names[index] = names[index] or (name if answers_for(index)[1] == name else None)
         return names
 
 

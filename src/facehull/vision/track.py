@@ -12,6 +12,8 @@ from facehull.vision.crops import Crop
 from facehull.vision.detection import Detection
 
 _RECENT = 4
+_SLIGHT_CHANGE, _SURPRISE = 8.0, 1.35
+"""In grey levels, and against the track's last few changes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Track:
         """How much the face's look changed at each sighting since it was last described."""
         self.sample_every = 1
         self._most_samples = most_samples
+        self._usual_changes: deque[float] = deque(maxlen=_RECENT)
         self._path = array("d")
 
     @property
@@ -72,6 +75,13 @@ class Track:
         self.recent.append(sample)
         self.described += 1
         self.changes.clear()
+
+    def is_startled_by(self, change: float) -> bool:
+        """Note how much the face's look has changed, and say whether that is out of the ordinary for this track."""
+        usual = sum(self._usual_changes) / max(len(self._usual_changes), 1)
+        self.changes.append(change)
+        self._usual_changes.append(change)
+        return change > max(_SLIGHT_CHANGE, _SURPRISE * usual)
 
     def distance(self, time: float, face: Detection) -> float:
         """From where the face was, or was heading, in face sizes. A change of size counts as distance too."""

@@ -1,6 +1,6 @@
 """Linking faces across frames.
 
-Position alone carries a track only while nothing is in doubt. At a jump, a crossing, a miss or a change of look,
+Position alone carries a track only while nothing is in doubt. At a jump, a crossing, a miss or a sudden change of look,
 and once a second regardless, the face is described, and it continues a track only if it resembles that track.
 """
 
@@ -14,13 +14,14 @@ from facehull.parallel import ordered_map
 from facehull.vision.crops import crop_of
 from facehull.vision.detection import Detection, overlap
 from facehull.vision.engine import Engine
+from facehull.vision.pacing import Interval
 from facehull.vision.track import Sample, Track
 
 PATIENCE = 1.5
 """Seconds for which a lost face may come back as the same track."""
 CHECK_EVERY = 1.0
 FIRST_SAMPLES = 2
-STEADY_DISTANCE, STEADY_CHANGE = 0.5, 10.0
+STEADY_DISTANCE = 0.5
 SPEED = 4.0
 """How far a face may move, in face sizes a second."""
 SAME_FACE = 3.6
@@ -35,7 +36,7 @@ class Look:
     duration: float
     pixels: Pixels
     faces: list[Detection]
-    after_cut: bool = False
+    interval: Interval
 
 
 class Tracker:
@@ -48,7 +49,7 @@ class Tracker:
 
     def step(self, look: Look) -> list[Track]:
         """Take the next searched frame, and give the tracks that have ended."""
-        ended = self.finish(look.time) if look.after_cut else self._expire(look.time)
+        ended = self.finish(look.time) if look.interval.ends_in_cut else self._expire(look.time)
         patches = [_patch(look.pixels, face) for face in look.faces]
         distances = np.array([[track.distance(look.time, face) for face in look.faces] for track in self.tracks])
         distances = distances.reshape(len(self.tracks), len(look.faces))
@@ -60,8 +61,9 @@ class Tracker:
             weak = face.score < self._engine.detector.accepted
             if owner is not None:
                 track = expected[index] = self.tracks[owner]
-                track.changes.append(float(np.abs(patches[index] - track.patch).mean()))
-                if track.changes[-1] < STEADY_CHANGE and not self._is_due(track, look.time, weak):
+                jolt = look.interval.jolt(face.box, look.pixels.shape[1::-1])
+                change = min(float(np.abs(patches[index] - track.patch).mean()), jolt)
+                if not track.is_startled_by(change) and not self._is_due(track, look.time, weak):
                     self._extend(track, look, face, patches[index])
                     free.remove(owner)
                     continue
