@@ -124,11 +124,9 @@ def test_the_graph_is_equation_5_and_ranks_minimise_equation_7():
 
 
 def test_single_precision_for_many_archetypes_stays_close():
-    points = RANDOM.normal(size=(1500, 20))
-    sparse = project_onto_hull(points, points[seek_archetypes(points, 560)])
-    Z = sparse.toarray()
-    shared = (Z > 0).sum(0) > 1
-    Z = Z[Z[:, ~shared].sum(1) == 0][:, shared]
+    Z = np.zeros((1560, 520))
+    for row, weights in enumerate(RANDOM.dirichlet(np.ones(6), len(Z))):
+        Z[row, (row + RANDOM.choice(40, 6, replace=False)) % 520] = weights
     matrix = AnchorGraph(csr_array(Z)).ranking_matrix(0.5)
     assert matrix.dtype == np.float32
     np.testing.assert_allclose(matrix, ranks(Z, np.eye(Z.shape[1]), 0.5), atol=1e-5)

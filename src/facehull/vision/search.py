@@ -13,7 +13,7 @@ from facehull.vision.detection import Detection, Detector, shrink, without_repea
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
 """Faces outside these sizes, as the detector saw them, call for a look at another scale."""
-CLOSE_UP_SIDE = 160
+CLOSE_UP_SIDE, CROWD_SIDE = 160, 2560
 GLANCE_SIDE = 416
 ENOUGH_DETAIL = 56
 """A face smaller than this in a reduced decoding is described from the full-size picture."""
@@ -30,7 +30,7 @@ def search_photo(detector: Detector, photo: Photo, full_size: Callable[[], Photo
         faces = [face.moved(1 / photo.scale) for face in faces]
         photo = full_size()
     if crowded:
-        finer = _detect(detector, photo.pixels, 2 * detector.side, turns)
+        finer = _detect(detector, photo.pixels, CROWD_SIDE, turns)
         faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
     return photo, within_limit(sorted(faces, key=lambda face: -face.size))
 
