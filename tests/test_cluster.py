@@ -53,6 +53,13 @@ def test_off_loopback_only_tls_is_allowed(address):
     check_address("tls://scheduler.invalid:8786")
 
 
+def test_tls_without_a_certificate_says_what_to_set(classic_gallery, orl):
+    done = run(
+        "identify", orl[0][0], "--gallery", classic_gallery, "--scheduler", f"tls://127.0.0.1:{closed_port()}", code=2
+    )
+    assert "TLS__CA_FILE" in done.stderr
+
+
 def test_a_scheduler_that_is_not_there_is_named(classic_gallery, orl, monkeypatch):
     monkeypatch.setattr("facehull.scanning.cluster.CONNECT_TIMEOUT", 0.3)
     with (

@@ -162,9 +162,8 @@ class OpenGallery:
         stored = replace(stored, network=str(asked.network)) if asked.network else stored
         engine = load_engine(stored.setup(asked.models, asked.aligned), self.workers.progress)
         if engine.descriptor.identity != stored.identity:
-            raise GalleryError(
-                f"{self.database.path} was made with another network; run `facehull rebuild` to describe its faces anew"
-            )
+            first = "`facehull calibrate` and " if stored.network else ""
+            raise GalleryError(f"{self.database.path} was made with another network; run {first}`facehull rebuild`")
         if _settings_of(engine).calibration != stored.calibration:
             raise GalleryError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
         return engine, stored

@@ -4,6 +4,7 @@ import ipaddress
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -23,6 +24,8 @@ def cluster_map(work: Callable[[Item], Result], items: Iterable[Item], address: 
     check_address(address)
     distributed = require("distributed", "scale")
     logging.getLogger("distributed").setLevel(logging.ERROR)
+    if address.startswith("tls://"):
+        _check_certificates(distributed)
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False, direct_to_workers=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -51,6 +54,16 @@ def check_address(address: str) -> None:
         raise UsageError(f"a scheduler address looks like tls://host:8786 or tcp://127.0.0.1:8786, not {address!r}")
     if parts.scheme != "tls" and not _is_loopback(parts.hostname or ""):
         raise UsageError(f"{address} is not on this machine, so it must use TLS (tls://host:port); see docs/scale.md")
+
+
+def _check_certificates(distributed: ModuleType) -> None:
+    remedy = "set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, __CLIENT__CERT and __CLIENT__KEY as in docs/scale.md"
+    try:
+        context = distributed.Security().get_connection_args("client")["ssl_context"]
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read the TLS certificate or key ({cause_of(error)}); {remedy}") from error
+    if context is None:
+        raise UsageError(f"TLS needs a certificate; {remedy}")
 
 
 def _is_loopback(host: str) -> bool:

@@ -66,7 +66,9 @@ def plugged_in(folder: Path) -> Embedding:
     try:
         networks = [path for path in folder.iterdir() if path.suffix.lower() == ".onnx"]
     except OSError as error:
-        raise ModelError(f"cannot read the network folder {folder}: {cause_of(error)}") from error
+        raise ModelError(
+            f"cannot read the network folder {folder} ({cause_of(error)}); name it with --network"
+        ) from error
     if len(networks) != 1:
         raise ModelError(f"{folder} must hold exactly one .onnx file, not {len(networks)}")
     expects = _read_description(folder / DESCRIPTION_FILE)

@@ -60,6 +60,7 @@ class Population:
 def save_calibration(folder: Path, identity: str, population: Population) -> Path:
     with replacing(folder / CALIBRATION_FILE) as draft:
         np.savez(draft, allow_pickle=False, identity=np.array(identity), **population.state())
+        draft.chmod(0o644)  # It holds no face, and workers may run under other accounts.
     return folder / CALIBRATION_FILE
 
 
