@@ -1,23 +1,18 @@
 """Verification on LFW, forced choice on ORL and wild-closed, rebuilding from crops, and grouping."""
 
-import tempfile
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 
 from benchmarks.data import CLASSIC, DATA, NEURAL, central, scans
 from benchmarks.fit.population import is_for_fitting
+from benchmarks.galleries import gallery_of, namer_of
 from benchmarks.open_set_cases import flat, wild_open
 from benchmarks.report import percent, table
-from facehull import Gallery
-from facehull.evaluation.metrics import fold_accuracy, share_by_people
-from facehull.evaluation.pairs import read_pairs
-from facehull.gallery.enrolment import Offered
-from facehull.gallery.naming import common_subject
-from facehull.matching.grouping import group_directions
+from facehull.library.identification import common_subject
+from facehull.library.verify import Comparison
+from facehull.matching.grouping import Linkage, group_directions
 from facehull.media.sources import items_of
-from facehull.tasks.verify import Comparison
+from facehull.research.metrics import fold_accuracy, share_by_people
+from facehull.research.pairs import read_pairs
 from facehull.vision.engine import load_engine
 
 
@@ -27,8 +22,7 @@ def verification():
     found = [by_source[item.content.relative_to(DATA).as_posix()] for item in items]
     comparison = Comparison(load_engine(NEURAL).population)
     subjects = [
-        next((scan.sightings[row].descriptors for row in common_subject([scan], comparison.population)[0]), None)
-        for scan in found
+        next((face.descriptors for face in common_subject([scan], comparison.population)[0]), None) for scan in found
     ]
     verdicts = [
         None if subjects[a] is None or subjects[b] is None else comparison.verdict(subjects[a], subjects[b], 0.01)
@@ -51,7 +45,7 @@ def verification():
     for setup in (NEURAL, CLASSIC):
         population = load_engine(setup).population
         people, faces = zip(
-            *((name, central(scan).descriptors) for name, scan in flat(scans("orl", setup)) if scan.sightings),
+            *((name, central(scan).descriptors) for name, scan in flat(scans("orl", setup)) if scan.faces),
             strict=True,
         )
         first, second = np.random.default_rng(0).integers(len(faces), size=(2, 6000))
@@ -70,18 +64,12 @@ def verification():
 
 
 def named_right(enrolled, probes, setup, rate=1, method="hull", rebuilt_for=None):
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Gallery(Path(folder, "g.db"), engine=setup.engine, method=method) as gallery,
-    ):
-        enrolment = gallery.enrolment()
-        for name, found in enrolled.items():
-            enrolment.add_person(name, [Offered(scan, scan.source) for scan in found])
+    with gallery_of(enrolled, engine=setup.engine, method=method) as gallery:
         if rebuilt_for:
             gallery.rebuild(engine=rebuilt_for)
-        namer = replace(gallery.namer(), rate=rate)
+        namer = namer_of(gallery, rate)
         probes = [(name, scan) for name, scan in probes if name in enrolled]
-        hits = [name in [match.name for match in namer.name_scan(scan).matches[:1]] for name, scan in probes]
+        hits = [name in [match.name for match in namer.name_parts([scan]).matches[:1]] for name, scan in probes]
     return percent(share_by_people(np.array(hits), np.array([name for name, _ in probes])))
 
 
@@ -120,8 +108,9 @@ def grouping():
         "ORL": flat(scans("orl")),
     }
     for title, photos in collections.items():
-        names, faces = zip(*((name, central(scan).descriptors) for name, scan in photos if scan.sightings), strict=True)
-        groups = group_directions(population.directions(np.array(faces)), population)
+        names, faces = zip(*((name, central(scan).descriptors) for name, scan in photos if scan.faces), strict=True)
+        directions = population.directions(np.array(faces))
+        groups = group_directions(directions, Linkage.of(directions, len(directions), population))
         yield title, *bcubed(groups, np.unique(names, return_inverse=True)[1])
 
 

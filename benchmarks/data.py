@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 
 from benchmarks.opencv_recipe import Recipe
-from facehull.choices import Setup
 from facehull.media.sources import Item
 from facehull.media.video import Clip
+from facehull.options import Setup
 from facehull.parallel import ordered_map
 from facehull.scanning.photos import scan_photo
-from facehull.scanning.records import Wanted
+from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_files
 from facehull.vision.engine import load_engine
 
@@ -125,7 +125,7 @@ def pointing_poses():
 def shrunk_picture(scan, width):
     """The photo reduced until its face is `width` pixels wide, and enlarged again."""
     pixels = Item("", DATA / scan.source).photo().pixels
-    box = scan.sightings[0].face.box if scan.sightings else (0, 0, pixels.shape[1] * 0.6, 0)
+    box = scan.faces[0].box if scan.faces else (0, 0, pixels.shape[1] * 0.6, 0)
     factor = min(1, width / (box[2] - box[0]))
     small = cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     return cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
@@ -186,9 +186,9 @@ def _recipe_on_folder(folder, width):
 
 
 def central(scan):
-    """The sighting that a photo's label refers to, or None."""
+    """The face that a photo's label refers to, or None."""
 
-    def distance(sighting):
-        return np.linalg.norm(np.reshape(sighting.face.box, (2, 2)).mean(0) - np.array(scan.size) / 2)
+    def distance(face):
+        return np.linalg.norm(np.reshape(face.box, (2, 2)).mean(0) - np.array(scan.size) / 2)
 
-    return min(scan.sightings, key=distance, default=None)
+    return min(scan.faces, key=distance, default=None)

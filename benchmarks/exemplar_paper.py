@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.data import cached, frames_of, people_in, pointing_frames, pointing_rows
 from benchmarks.report import percent, table
-from facehull.choices import Setup
 from facehull.core.exemplar_matching import ExemplarMatcher, count_votes
 from facehull.core.selectors import SELECTORS, select_exemplars
 from facehull.core.subspaces import SPACES
-from facehull.evaluation.metrics import share_by_people
+from facehull.options import Setup
+from facehull.research.metrics import share_by_people
 from facehull.vision.descriptors import EqualisedPixels
 from facehull.vision.detection import Detection
 
@@ -22,7 +22,7 @@ DRAWS, FRAMES = 10, 30
 
 def detected(series):
     found = pointing_frames(series, Setup("classic", "pixels")).values()
-    return [np.array([scan.sightings[0].descriptors.ravel() for scan in scans if scan.sightings]) for scans in found]
+    return [np.array([scan.faces[0].descriptors.ravel() for scan in scans if scan.faces]) for scans in found]
 
 
 def from_the_authors_boxes(series):

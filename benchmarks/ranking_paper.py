@@ -7,16 +7,16 @@ import numpy as np
 
 from benchmarks.data import CLASSIC, DATA, RESULTS, cached, key_of, scans
 from benchmarks.report import percent, table
-from facehull.choices import Setup
 from facehull.core.ranking import RankingSettings
-from facehull.evaluation import protocols
-from facehull.evaluation.pairs import read_pairs
-from facehull.evaluation.plots import plot_reports
-from facehull.evaluation.systems import BASELINES, Learner
 from facehull.media.sources import items_of
-from facehull.tasks.charts import chart
-from facehull.tasks.face_set import face_set_of
-from facehull.tasks.model_pictures import draw_hull_growth
+from facehull.options import Setup
+from facehull.outputs.charts import chart
+from facehull.research import protocols
+from facehull.research.face_set import face_set_of
+from facehull.research.model_pictures import draw_hull_growth
+from facehull.research.pairs import read_pairs
+from facehull.research.plots import plot_reports
+from facehull.research.systems import BASELINES, Learner
 from facehull.vision.engine import load_engine
 
 PAPER = Setup("neural", "lbp")

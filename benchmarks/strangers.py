@@ -5,21 +5,18 @@ case names to run only those.
 """
 
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import open_set_cases as cases
 from benchmarks.data import CLASSIC, NEURAL, central, recipe_faces
+from benchmarks.galleries import gallery_of, namer_of
 from benchmarks.opencv_recipe import nearest
 from benchmarks.report import percent, table
-from facehull import Gallery
-from facehull.evaluation.metrics import share_by_people
-from facehull.gallery.enrolment import Offered
+from facehull.research.metrics import share_by_people
 
 RATES = (0.01, 0.001, 0.05)
 CASES = {
@@ -51,25 +48,18 @@ OTHERS = [
 
 def only_labelled_face(scan):
     """LFW's bystanders may be enrolled people, so only its central faces are judged."""
-    return replace(scan, sightings=(central(scan),)) if scan.source.startswith("lfw") and scan.sightings else scan
+    return replace(scan, faces=(central(scan),)) if scan.source.startswith("lfw") and scan.faces else scan
 
 
 def facehull_names(enrolled, probes, setup, method):
     """For each rate, the set of names given in each probe."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Gallery(Path(folder, "g.db"), engine=setup.engine, method=method) as gallery,
-    ):
-        enrolment = gallery.enrolment()
-        for name, found in enrolled.items():
-            enrolment.add_person(name, [Offered(scan, scan.source) for scan in found])
-        namers = {rate: replace(gallery.namer(), rate=rate) for rate in RATES}
-        names = defaultdict(list)
+    with gallery_of(enrolled, engine=setup.engine, method=method) as gallery:
+        namers, names = {rate: namer_of(gallery, rate) for rate in RATES}, defaultdict(list)
         for _, scan in probes:
-            sightings = only_labelled_face(scan).sightings
-            decisions = [namers[max(RATES)].decide(sighting.descriptors) for sighting in sightings]
+            faces = only_labelled_face(scan).faces
+            decisions = [namers[max(RATES)].decide(face.descriptors) for face in faces]
             for rate, namer in namers.items():
-                names[rate].append(set(namer.names([sighting.face for sighting in sightings], decisions)) - {None})
+                names[rate].append({match.name for match in namer.matches("", faces, decisions)} - {None})
         return names
 
 

@@ -11,9 +11,8 @@ import numpy as np
 
 from benchmarks.compose import paste, texture, write_clip
 from benchmarks.data import frames_of, people_in, pointing_clips, pointing_rows
+from benchmarks.galleries import gallery_of
 from benchmarks.report import table
-from facehull import Gallery
-from facehull.gallery.enrolment import Offered
 
 RATE = 10
 CROSSING_FRAMES, HEAD = 40, 200
@@ -70,9 +69,7 @@ def judge(matches, shots, places, enrolled):
 def rows(folder):
     frames = {person: frames_of(clip) for person, (clip,) in people_in("pointing04/series2").items()}
     enrolled = dict(list(pointing_clips(1, enrolling=True).items())[:8])
-    with Gallery(folder / "g.db") as gallery:
-        for name, (scan,) in enrolled.items():
-            gallery.enrolment().add_person(name, [Offered(scan, name)])
+    with gallery_of(enrolled) as gallery:
         for compose in (cuts, crossings):
             pictures, shots, places = zip(*compose(frames, np.random.default_rng(0)), strict=True)
             yield (

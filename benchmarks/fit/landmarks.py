@@ -16,14 +16,14 @@ RIDGE = 30.0
 def examples(random):
     """Grey pictures, true landmarks, and starts: Viola-Jones boxes, shaken so that the cascade learns to recover."""
     detector = ViolaJones()
-    for scan in (scan for found in scans("wild83/train").values() for scan in found if scan.sightings):
+    for scan in (scan for found in scans("wild83/train").values() for scan in found if scan.faces):
         picture = cv2.imread(str(DATA / scan.source))[..., ::-1]
         boxes = [face.box for face in detector.detect(np.ascontiguousarray(picture)) if face.size > 40]
         if not boxes:
             continue
         grey, truth, guess = (
             cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY),
-            np.array(central(scan).face.landmarks),
+            np.array(central(scan).landmarks),
             first_guess(boxes[0]),
         )
         for mirror in (False, True):

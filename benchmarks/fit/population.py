@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.data import CLASSIC, NEURAL, cached, central, key_of, people_in, scan_pictures
-from facehull.choices import Setup
 from facehull.fitted import FOLDER
 from facehull.matching.population_fit import fit_population
+from facehull.options import Setup
 
 SETUPS = {"sface": NEURAL, "mlbp": CLASSIC, "lbp": Setup("classic", "lbp"), "pixels": Setup("classic", "pixels")}
 
@@ -22,7 +22,7 @@ def is_for_fitting(person):
 def labelled(name, files_by_person, setup):
     def describe():
         found = scan_pictures([(person, file) for person, files in files_by_person.items() for file in files], setup)
-        found = [scan for scan in found if scan.sightings]
+        found = [scan for scan in found if scan.faces]
         labels = np.unique([scan.source for scan in found], return_inverse=True)[1]
         return np.array([central(scan).descriptors[0] for scan in found]), labels
 

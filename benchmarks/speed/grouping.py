@@ -5,13 +5,13 @@ import time
 from unittest.mock import patch
 
 import numpy as np
+from facehull.gallery import memory
 
 import facehull
 from benchmarks.closed_sets import bcubed
 from benchmarks.data import DATA, NEURAL, scans
 from benchmarks.speed.made_up import made_up_people, made_up_photos
 from benchmarks.speed.measure import FACEHULL, Run, galleries, in_a_process, made_once, process, versus
-from facehull.gallery import memory
 from facehull.matching.grouping import group_directions
 from facehull.vision.engine import load_engine
 

@@ -16,7 +16,7 @@ def spreads():
     def measure():
         people = [*scans("wild83/train").values(), *scans("lfw/images").values()]
         faces = [
-            np.array([central(scan).descriptors.ravel() for scan in found[:12] if scan.sightings])
+            np.array([central(scan).descriptors.ravel() for scan in found[:12] if scan.faces])
             for found in people
             if len(found) >= 5
         ]

@@ -4,6 +4,7 @@ import shutil
 import time
 
 import numpy as np
+from facehull.gallery import faces
 
 from benchmarks.data import files_in
 from benchmarks.speed.made_up import made_up_people, made_up_photos
@@ -11,10 +12,9 @@ from benchmarks.speed.measure import WORK, Run, call, in_a_process, made_once, v
 from facehull import Gallery
 from facehull.core.projection import Hull
 from facehull.core.samples import unit_rows
-from facehull.gallery import faces
-from facehull.gallery.encoding import pack, unpack
 from facehull.matching.roster import NEAREST_SHARE, template_of
 from facehull.results import Face
+from facehull.store.encoding import pack, unpack
 
 PEOPLE, PHOTOS, PROBES = 100_000, 10, 1000
 

@@ -13,26 +13,42 @@ from facehull.errors import (
     UnreadableError,
     UsageError,
 )
-from facehull.results import Added, Face, Grouping, Identified, Match, Verdict
+from facehull.face import Face
+from facehull.results import (
+    Added,
+    Appearance,
+    Correction,
+    Group,
+    GroupedFile,
+    Grouping,
+    Identified,
+    Indexed,
+    Match,
+    Verdict,
+)
 
 if TYPE_CHECKING:
-    from facehull.gallery.gallery import Gallery
-    from facehull.tasks.annotate import annotate
-    from facehull.tasks.detect import detect
-    from facehull.tasks.group import group
-    from facehull.tasks.train import calibrate, train
-    from facehull.tasks.verify import verify
+    from facehull.library.gallery import Gallery, group
+    from facehull.library.verify import verify
+    from facehull.outputs.annotate import annotate
+    from facehull.research.train import calibrate, train
+    from facehull.scanning.detect import detect
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Added",
+    "Appearance",
+    "Correction",
     "Face",
     "FacehullError",
     "FallbackWarning",
     "Gallery",
     "GalleryError",
+    "Group",
+    "GroupedFile",
     "Grouping",
     "Identified",
+    "Indexed",
     "Match",
     "ModelError",
     "NoFaceError",
@@ -49,13 +65,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Gallery": "gallery.gallery",
-    "annotate": "tasks.annotate",
-    "calibrate": "tasks.train",
-    "detect": "tasks.detect",
-    "group": "tasks.group",
-    "train": "tasks.train",
-    "verify": "tasks.verify",
+    "Gallery": "library.gallery",
+    "annotate": "outputs.annotate",
+    "calibrate": "research.train",
+    "detect": "scanning.detect",
+    "group": "library.gallery",
+    "train": "research.train",
+    "verify": "library.verify",
 }
 
 if not TYPE_CHECKING:

@@ -38,6 +38,15 @@ def write_file(target: Path, content: bytes, like: Path | None = None) -> None:
             draft.chmod(like.stat().st_mode & 0o666 | 0o600)
 
 
+def stamp_of(path: str | bytes | Path) -> str | None:
+    """Text that changes when a file does, even if its size and time are kept; None if the file is not there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - Making a Path costs more than the call.
+    except (OSError, ValueError):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,29 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Box = tuple[int, int, int, int]
-"""x1, y1, x2, y2 in pixels of the upright, full-size picture."""
-
-
-@dataclass(frozen=True)
-class Face:
-    """A face in a photo, or a track in a video; a track's `box` is where it was seen at `time`."""
-
-    box: Box
-    score: float
-    """The detector's confidence that this is a face."""
-    landmarks: tuple[tuple[float, float], ...] | None = None
-    start: float | None = None
-    end: float | None = None
-    time: float | None = None
-    path: tuple[tuple[float, Box], ...] = field(default=(), repr=False)
-    """The times at which the track was seen, with its boxes."""
-
-    def at_once_with(self, other: "Face") -> bool:
-        """Whether the two faces, of one file, are in a picture together."""
-        if self.start is None or self.end is None or other.start is None or other.end is None:
-            return True
-        return min(self.end, other.end) - max(self.start, other.start) > 1e-3
+from facehull.face import Face
 
 
 @dataclass(frozen=True)
@@ -36,6 +14,8 @@ class Support:
     weight: float
     face_id: int
     source: str
+    time: float | None = None
+    """Which moment of the face, if it is a track."""
 
 
 @dataclass(frozen=True)
@@ -99,10 +79,13 @@ class Person:
     name: str
     faces: int
     files: int
+    number: int
 
 
 @dataclass(frozen=True)
 class EnrolledFace:
+    """A face that the user has said is this person."""
+
     id: int
     name: str
     source: str
@@ -164,20 +147,31 @@ class Findings:
 
 @dataclass(frozen=True)
 class Appearance:
+    """A face of the library, and whose it is."""
+
     source: str
     face: Face
     group: int | None
-    """None for a face that resembles no other."""
+    """The lasting number of its person or group; None for a face that is nobody's."""
     name: str | None = None
-    id: int | None = None
-    """The face's number in the gallery's memory of scans."""
+    label: Literal["is", "not", "hidden"] | None = None
+    """What the user has said of it. Without "is", its group and name are guesses."""
+
+    @property
+    def id(self) -> int | None:
+        return self.face.id
 
 
 @dataclass(frozen=True)
 class Group:
+    """A person, with or without a name. Copies of a picture count once."""
+
     number: int
     name: str | None
     appearances: tuple[Appearance, ...]
+    """The most typical first: all, or as many as were asked for."""
+    faces: int
+    files: int
 
 
 @dataclass(frozen=True)
@@ -187,11 +181,79 @@ class GroupedFile:
     error: str | None = None
     is_video: bool = False
     size: tuple[int, int] | None = None
+    taken: str | None = None
+    """As ISO 8601, from its metadata, or else from its last change."""
+    copies: tuple[str, ...] = ()
+    """In a search: the other places that hold this picture."""
 
 
 @dataclass(frozen=True)
 class Grouping:
     groups: tuple[Group, ...]
-    """Largest first, numbered from 1."""
+    """Largest first."""
     files: tuple[GroupedFile, ...]
     passed_over: int = 0
+
+
+@dataclass(frozen=True)
+class Overview:
+    """One page of the groups, and how much there is in all."""
+
+    groups: tuple[Group, ...]
+    total: int
+    loose: int
+    """Faces in no group."""
+    files: int
+
+
+@dataclass(frozen=True)
+class Offline:
+    """A folder that is missing or suddenly empty. Nothing of it was dropped."""
+
+    folder: str
+    files: int
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """What `index` did, in numbers of files."""
+
+    new: int = 0
+    changed: int = 0
+    moved: int = 0
+    copied: int = 0
+    gone: int = 0
+    unchanged: int = 0
+    searched: int = 0
+    """The files that were searched for faces."""
+    passed_over: int = 0
+    offline: tuple[Offline, ...] = ()
+    unreadable: tuple[Problem, ...] = ()
+    found: dict[str, int] = field(default_factory=dict)
+    """The number of new faces of each named person."""
+    groups: dict[int, int] = field(default_factory=dict)
+    """The same for each group without a name."""
+    loose: int = 0
+    """New faces in no group."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A decision of the user's, just made or just taken back."""
+
+    action: str
+    faces: tuple[int, ...]
+    """The faces whose labels it changed."""
+    people: dict[int, str | None]
+    """The people and groups that it concerned: their numbers, and their names while it held."""
+
+
+@dataclass(frozen=True)
+class Info:
+    engine: str
+    descriptor: str
+    method: str
+    version: int
+    """Rises with every change to the gallery."""
+    erasure: int
+    """Changes whenever something is erased, so that a program knows to drop the answers that it holds."""

@@ -1,36 +1,38 @@
-"""list, show, rename, merge, remove, check, rebuild, backup and export."""
+"""list, show, remove, check, rebuild, backup and export."""
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-import facehull
 from facehull.cli import options as o
-from facehull.cli.output import Results, count, say, showing_progress
-from facehull.errors import UnknownPersonError
+from facehull.cli.output import count, say
+from facehull.errors import UnknownPersonError, UsageError
+from facehull.names import name_key
+
+if TYPE_CHECKING:
+    from facehull.library.gallery import Gallery
 
 commands = Typer()
-Ignored = Annotated[Path | None, Option("--models", hidden=True)]
-"""Accepted where no network is needed, so that a script can pass the same options to every command."""
+_REBUILT = ("engine", "descriptor", "method", "model", "network")
 
 
 @commands.command("list")
-def list_(
-    gallery: o.GalleryFile = None, as_json: o.AsJson = False, as_csv: o.AsCsv = False, models: Ignored = None
-) -> None:
-    """List the enrolled people."""
-    from facehull.gallery.database import Database, gallery_path
-    from facehull.gallery.people import list_people
-    from facehull.gallery.settings import read_settings
+@o.taking(*o.GALLERY, *o.FORMATS)
+def list_(call: o.Call) -> None:
+    """List the named people."""
+    from facehull.store.database import Database, gallery_path
+    from facehull.store.people import list_people
+    from facehull.store.settings import read_settings
 
-    database = Database(gallery_path(gallery))
+    database = Database(gallery_path(call.gallery))  # A Gallery would load NumPy, and take twice as long.
+    database.open()
     with database.reading() as connection:
         people, settings = list_people(connection), read_settings(connection)
-    with Results(["name", "faces", "files"], as_json, as_csv) as results:
+    with call.results(["name", "faces", "files", "number"]) as results:
         for person in people:
-            results.add(vars(person), [person.name, person.faces, person.files])
+            results.add(person, [person.name, person.faces, person.files, person.number])
     if settings:
         interim = ", until the networks can be had" if settings.standing_in else ""
         choices = f"{settings.engine} engine{interim}; {settings.descriptor} descriptor; {settings.method} method"
@@ -38,23 +40,21 @@ def list_(
 
 
 @commands.command()
+@o.taking(*o.GALLERY, *o.FORMATS)
 def show(
+    call: o.Call,
     name: o.Name,
     out: Annotated[Path, Option("--out", metavar="DIR", help="Where the pictures go.")] = Path(),
     plots: Annotated[
         bool, Option("--plots", help="Also draw the dendrogram, the manifold and the residual variance.")
     ] = False,
-    gallery: o.GalleryFile = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    models: Ignored = None,
 ) -> None:
-    """List a person's faces, and write a picture of their exemplars."""
-    from facehull.tasks.person_pictures import draw_exemplars, draw_manifold
+    """List a person's labelled faces, and write a picture of their exemplars."""
+    from facehull.outputs.person_pictures import draw_exemplars, draw_manifold
 
-    with facehull.Gallery(gallery) as known:
+    with call.open() as known:
         exemplars = {face.id for face in known.exemplars(name)}
-        with Results(["face", "role", "source", "time"], as_json, as_csv) as results:
+        with call.results(["face", "role", "source", "time"]) as results:
             for face in known.faces(name):
                 role = (
                     f"set aside: {face.set_aside}" if face.set_aside else "exemplar" if face.id in exemplars else None
@@ -70,143 +70,106 @@ def show(
 
 
 @commands.command()
-def rename(
-    old: Annotated[str, Argument(metavar="OLD", show_default=False)],
-    new: Annotated[str, Argument(metavar="NEW", show_default=False)],
-    gallery: o.GalleryFile = None,
-    models: Ignored = None,
-) -> None:
-    """Give a person another name."""
-    with facehull.Gallery(gallery) as known:
-        known.rename(old, new)
-    say(f"Renamed {old} to {new}.")
-
-
-@commands.command()
-def merge(
-    a: Annotated[str, Argument(metavar="A", help="The name that goes.", show_default=False)],
-    b: Annotated[str, Argument(metavar="B", help="The name that stays.", show_default=False)],
-    undo: Annotated[bool, Option("--undo", help="Take back an earlier merge of A into B.")] = False,
-    dry_run: o.DryRun = False,
-    gallery: o.GalleryFile = None,
-    models: Ignored = None,
-) -> None:
-    """Merge A into B: they are one person."""
-    with facehull.Gallery(gallery) as known:
-        known.faces(b)
-        action = f"take {a} out of {b} again" if undo else f"merge {count(len(known.faces(a)), 'face')} of {a} into {b}"
-        if dry_run:
-            say(f"Would {action}.")
-        elif undo:
-            known.unmerge(a, b)
-            say(f"Took {a} out of {b} again.")
-        else:
-            known.merge(a, b)
-            say(f"Merged {a} into {b}. The same command with --undo takes that back.")
-
-
-@commands.command()
+@o.taking(*o.GALLERY)
 def remove(
-    name: o.Name,
+    call: o.Call,
+    name: Annotated[str | None, Argument(metavar="[NAME]", show_default=False)] = None,
     photo: Annotated[
-        list[str] | None, Option("--photo", metavar="PATH", help="Only the faces enrolled from this file.")
+        list[str] | None, Option("--photo", metavar="PATH", help="Only NAME's faces that were enrolled from this file.")
     ] = None,
-    face: Annotated[
-        list[int] | None, Option("--face", metavar="NUMBER", help="Only this face, as numbered by `show`.")
-    ] = None,
+    face: o.Faces = None,
+    group: Annotated[int | None, Option("--group", metavar="NUMBER", help="A group, in place of NAME.")] = None,
     dry_run: o.DryRun = False,
-    gallery: o.GalleryFile = None,
-    models: Ignored = None,
 ) -> None:
-    """Erase a person, or some of their faces, for good."""
-    with facehull.Gallery(gallery) as known:
-        own = {each.id for each in known.faces(name)}
-        chosen = {*(face or ()), *(each.id for path in photo or () for each in known.faces(name, source=path))}
-        if foreign := chosen - own:
-            raise UnknownPersonError(f"{name} has no face {min(foreign)}; see `facehull show`")
-        what = (
-            f"{count(len(chosen), 'face')} of {name}"
-            if chosen and chosen != own
-            else f"{name}, with {count(len(own), 'face')}"
-        )
-        if not dry_run:
-            known.remove_faces(chosen) if chosen else known.remove(name)
-    say(f"{'Would remove' if dry_run else 'Removed'} {what}.")
+    """Erase a person, a group or some faces, for good."""
+    if (name or photo or face) if group is not None else not (name or (face and not photo)):
+        raise UsageError("give NAME (with --photo or --face for only some faces), or --face alone, or --group alone")
+    with call.open() as gallery:
+        if name is None:
+            chosen = {gallery.face(each).id or 0 for each in face or ()}
+            whole = None if group is None else gallery.members(group, limit=0)
+            what = (
+                f"{whole.name or f'group {group}'}, with {count(whole.faces, 'face')}"
+                if whole
+                else count(len(chosen), "face")
+            )
+        else:
+            chosen, what = _faces_of(gallery, name, face or [], photo or [])
+        if chosen and not dry_run:
+            gallery.remove_faces(chosen)
+        elif not dry_run:
+            gallery.remove_group(group or 0) if name is None else gallery.remove(name)
+    say(f"Would remove {what}." if dry_run else f"Removed {what}. This cannot be undone.")
 
 
 @commands.command()
+@o.taking(*o.GALLERY, *o.FORMATS)
 def check(
+    call: o.Call,
     keep: Annotated[
         list[int] | None, Option("--keep", metavar="FACE", help="Confirm that this face is right. May be repeated.")
     ] = None,
-    gallery: o.GalleryFile = None,
-    models: o.Models = None,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
 ) -> None:
     """List suspect photos, and people who are probably enrolled twice."""
-    with showing_progress() as progress, facehull.Gallery(gallery, models=models, progress=progress) as known:
+    from facehull.outputs.records import findings_record
+
+    with call.open() as gallery:
         for face_id in keep or ():
-            known.keep(face_id)
-        findings = known.check()
-    with Results(["name", "face", "finding", "source"], as_json, as_csv) as results:
-        for face, reason in findings.faces:
-            results.add(asdict(face) | {"reason": reason}, [face.name, face.id, reason, face.source])
-        for first, second, score in findings.twins:
-            results.add(
-                {"names": [first, second], "score": score},
-                [first, None, f"is probably also enrolled as {second}", None],
-            )
-    suspect = findings.faces or findings.twins
+            gallery.keep(face_id)
+        findings = findings_record(gallery.check())
+    with call.results(["name", "face", "finding", "source"]) as results:
+        for face in findings["faces"]:
+            results.add(face, [face["name"], face["id"], face["reason"], face["source"]])
+        for twins in findings["twins"]:
+            results.add(twins, [twins["names"][0], None, f"is probably also enrolled as {twins['names'][1]}", None])
     say(
-        "Settle these with `check --keep FACE`, `remove NAME --face FACE` and `merge A B`."
-        if suspect
+        "Settle these with `check --keep FACE`, `reject NAME --face FACE` and `merge A B`."
+        if findings["faces"] or findings["twins"]
         else "Nothing looks wrong."
     )
 
 
 @commands.command()
-def rebuild(
-    gallery: o.GalleryFile = None,
-    engine: o.EngineName = None,
-    descriptor: o.DescriptorName = None,
-    method: o.MethodName = None,
-    model: o.ModelFile = None,
-    models: o.Models = None,
-    network: o.NetworkFolder = None,
-    jobs: o.Jobs = None,
-) -> None:
+@o.taking(*o.GALLERY, *_REBUILT, "jobs")
+def rebuild(call: o.Call) -> None:
     """Change the gallery's engine, descriptor or method. The stored crops are used, not the originals."""
-    with (
-        showing_progress() as progress,
-        facehull.Gallery(gallery, models=models, jobs=jobs, progress=progress) as known,
-    ):
-        known.rebuild(engine=engine, descriptor=descriptor, method=method, model=model, network=network)
-        settings = known.opened.prepare()[1]
-    say(f"Rebuilt {known.path}: {settings.engine} engine, {settings.descriptor} descriptor, {settings.method} method.")
+    with call.open(**dict.fromkeys(_REBUILT)) as gallery:
+        gallery.rebuild(**{option: call.options[option] for option in _REBUILT})
+        now = gallery.info()
+    say(f"Rebuilt {gallery.path}: {now.engine} engine, {now.descriptor} descriptor, {now.method} method.")
 
 
 @commands.command()
-def backup(
-    file: Annotated[Path, Argument(metavar="FILE", show_default=False)],
-    gallery: o.GalleryFile = None,
-    models: Ignored = None,
-) -> None:
+@o.taking(*o.GALLERY)
+def backup(call: o.Call, file: Annotated[Path, Argument(metavar="FILE", show_default=False)]) -> None:
     """Copy the gallery to a new file, safely even while it is in use."""
-    with facehull.Gallery(gallery) as known:
-        known.backup(file)
-    say(f"Backed up {known.path} to {file}.")
+    with call.open() as gallery:
+        gallery.backup(file)
+    say(f"Backed up {gallery.path} to {file}.")
 
 
 @commands.command()
+@o.taking(*o.GALLERY)
 def export(
+    call: o.Call,
     folder: Annotated[Path, Argument(metavar="DIR", show_default=False)],
     name: Annotated[
         list[str] | None, Option("--name", metavar="NAME", help="Only this person. May be repeated.")
     ] = None,
-    gallery: o.GalleryFile = None,
-    models: Ignored = None,
 ) -> None:
     """Write each person's crops into a folder of their own, which `add` reads back."""
-    with facehull.Gallery(gallery) as known:
-        say(f"Wrote {count(known.export(folder, name), 'crop')} to {folder}.")
+    with call.open() as gallery:
+        say(f"Wrote {count(gallery.export(folder, name), 'crop')} to {folder}.")
+
+
+def _faces_of(gallery: "Gallery", name: str, faces: list[int], photos: list[str]) -> tuple[set[int], str]:
+    """The chosen faces of a person, and words for what erasing them would take."""
+    enrolled = {each.id for each in gallery.faces(name)}
+    for face in set(faces) - enrolled:
+        if name_key(gallery.face(face).name or "?") != name_key(name):
+            raise UnknownPersonError(f"{name} has no face {face}; see `facehull find {name}`")
+    chosen = {*faces, *(each.id for path in photos for each in gallery.faces(name, source=path))}
+    if chosen and not chosen >= enrolled:
+        return chosen, f"{count(len(chosen), 'face')} of {name}"
+    guessed = {seen.id for file in gallery.find(name) for seen in file.appearances}
+    return set(), f"{name}, with {count(len(enrolled | guessed), 'face')}"

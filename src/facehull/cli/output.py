@@ -8,6 +8,7 @@ import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 import typer
@@ -72,7 +73,7 @@ class Results:
         if as_json and as_csv:
             raise UsageError("choose one of --json and --csv")
         self.is_table, self.is_csv = not (as_json or as_csv), as_csv
-        self._columns, self._as_json = list(columns), as_json
+        self.columns, self._as_json = list(columns), as_json
         self._rows: list[list[str] | str] = []
         self._started = False
 
@@ -87,7 +88,7 @@ class Results:
 
     def add(self, record: Any, *rows: Sequence[object]) -> None:
         if self._as_json:
-            print(json.dumps(record), flush=True)
+            print(json.dumps(record, default=asdict), flush=True)
         elif self.is_csv:
             self._write_csv(rows)
         else:
@@ -104,16 +105,16 @@ class Results:
         writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
         if not self._started:
             self._started = True
-            writer.writerow(self._columns)
+            writer.writerow(self.columns)
         writer.writerows([_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
     def _print_table(self) -> None:
         if not self._rows:
             return
-        lines = self._rows if self._started else [self._columns, *self._rows]
+        lines = self._rows if self._started else [self.columns, *self._rows]
         widths = [
             max(map(_width, column))
-            for column in zip(self._columns, *(row for row in lines if isinstance(row, list)), strict=True)
+            for column in zip(self.columns, *(row for row in lines if isinstance(row, list)), strict=True)
         ]
         for row in lines:
             print(

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import facehull
-from facehull.choices import STRANGER_RATE
 from facehull.cli import options as o
 from facehull.cli.output import say, showing_progress
 from facehull.extras import require
@@ -15,7 +14,9 @@ commands = Typer()
 
 
 @commands.command()
+@o.taking(*(name for name in o.RECOGNISING if name != "aligned"))
 def serve(
+    call: o.Call,
     folder: Annotated[
         Path | None, Argument(metavar="[FOLDER]", help="Photos and clips for the Sort page.", show_default=False)
     ] = None,
@@ -23,30 +24,13 @@ def serve(
     max_upload: Annotated[
         int, Option("--max-upload", min=1, metavar="MB", help="The largest request, in megabytes.")
     ] = 4000,
-    stranger_rate: o.StrangerRate = STRANGER_RATE,
-    gallery: o.GalleryFile = None,
-    engine: o.EngineName = None,
-    descriptor: o.DescriptorName = None,
-    method: o.MethodName = None,
-    models: o.Models = None,
-    network: o.NetworkFolder = None,
-    jobs: o.Jobs = None,
 ) -> None:
     """Start the web app and its REST API, on this machine only."""
     for module in ("fastapi", "uvicorn", "python_multipart"):
         require(module, "web")
     from facehull.web.server import Server
 
-    with facehull.Gallery(
-        gallery,
-        engine=engine,
-        descriptor=descriptor,
-        method=method,
-        models=models,
-        network=network,
-        stranger_rate=stranger_rate,
-        jobs=jobs,
-    ) as known:
+    with facehull.Gallery(call.gallery, **call.options) as known:
         server = Server(known, folder, port, max_upload * 10**6)
         with showing_progress() as progress:
             server.prepare(progress)

@@ -7,11 +7,11 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from facehull.arrays import Matrix
-from facehull.choices import check_choice
 from facehull.core.ranking import RankingModel, RankingSettings
 from facehull.core.samples import check_count
 from facehull.errors import UsageError
 from facehull.estimators.seeds import seed_of
+from facehull.options import check_choice
 
 
 class ArchetypeHullRanking(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -7,8 +7,8 @@ import numpy as np
 
 from facehull.arrays import Matrix
 from facehull.core.samples import group_rows
-from facehull.matching.grouping import group_directions
-from facehull.results import Face
+from facehull.face import Face
+from facehull.matching.grouping import Linkage, group_directions, seen_together
 from facehull.vision.population import Population
 
 DOMINANCE = 2.0
@@ -19,30 +19,27 @@ DOMINANCE = 2.0
 class Candidate:
     """One person in one file."""
 
-    rows: list[int]
-    """Their face, or their tracks, among the file's."""
+    faces: list[Face]
+    """Their face, or their tracks."""
     direction: Matrix
     prominence: float
     where: str
 
 
-def candidates_in(
-    faces: Sequence[Face], descriptors: Sequence[Matrix], size: tuple[int, int] | None, population: Population
-) -> list[Candidate]:
+def candidates_in(faces: Sequence[Face], size: tuple[int, int] | None, population: Population) -> list[Candidate]:
     """The people in a file, the most prominent first."""
     if not faces:
         return []
-    directions = population.mean_directions(descriptors)
+    directions = np.array([population.directions(face.descriptors).mean(0) for face in faces])
     labels = np.arange(len(faces))
     if faces[0].start is not None:
-        labels = group_directions(
-            directions, population, lambda a, b: faces[a].at_once_with(faces[b]), np.zeros(len(faces), int)
-        )
+        apart = np.array(seen_together(faces), int).reshape(-1, 2)
+        labels = group_directions(directions, Linkage.of(directions, len(faces), population), apart)
     found = []
     for rows in group_rows(labels):
-        weights = [prominence(faces[row], size) for row in rows]
-        direction = np.average(directions[rows], axis=0, weights=weights)
-        found.append(Candidate(rows.tolist(), direction, sum(weights), _where([faces[row] for row in rows])))
+        own = [faces[row] for row in rows]
+        weights = [prominence(face, size) for face in own]
+        found.append(Candidate(own, np.average(directions[rows], axis=0, weights=weights), sum(weights), _where(own)))
     return sorted(found, key=lambda candidate: -candidate.prominence)
 
 

@@ -8,15 +8,17 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import group_rows
-from facehull.matching.calibration import Strangers
+from facehull.face import Face
+from facehull.matching.calibration import learn_thresholds, sample_rows
 from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
 from facehull.matching.roster import Directory, template_of
-from facehull.matching.self_test import learn_standard, sample_rows
-from facehull.results import Face
+from facehull.matching.strangers import Strangers
+from facehull.parallel import batched
 from facehull.vision.population import Population
 
 _OPTIONS, _OPTIONS_WHEN_FORCED = 5, 50
 _SUPPORTS = 5
+_FACES_AT_ONCE = 1000
 CLEAR_LEAD = 0.25
 """With this lead in likeness over everyone else the hull has nothing to decide, and is solved only to explain."""
 
@@ -25,10 +27,13 @@ CLEAR_LEAD = 0.25
 class Decision:
     options: list[tuple[int, float]]
     """The people most preferred, best first, with their scores."""
-    refused: frozenset[int]
+    refused: frozenset[int] = frozenset()
     """Those of them whom the user has said that this face is not."""
-    support: list[tuple[int, int, float]]
-    """People, enrolled faces and weights, heaviest first."""
+    support: Sequence[tuple[int, int, float]] = ()
+    """People, their samples and weights, heaviest first."""
+
+
+NOBODY = Decision([])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +46,20 @@ class Matcher:
     """For a person, the directions of faces that are not theirs."""
 
     @classmethod
-    def learn(
-        cls, descriptors: Matrix, labels: Indices, population: Population, chooser: Chooser | None = None
-    ) -> "Matcher":
+    def learn(cls, descriptors: Matrix, labels: Indices, population: Population) -> "Matcher":
         """A matcher held in memory alone. A gallery builds the same from its stored parts."""
         directions = population.directions(descriptors)
         templates = {int(labels[rows[0]]): template_of(directions[rows], rows) for rows in group_rows(labels)}
         sample = sample_rows(labels)
-        standard = learn_standard(directions[sample], labels[sample], templates, population)
+        thresholds = learn_thresholds(directions[sample], labels[sample], templates, population)
         means = np.array([template.mean for template in templates.values()])
         directory = Directory(
-            np.array(list(templates)), means, lambda people: {p: templates[p] for p in people.tolist()}, standard.space
+            np.array(list(templates)),
+            means,
+            lambda people: {p: templates[p] for p in people.tolist()},
+            thresholds.space,
         )
-        return cls(population, directory, standard.strangers, chooser or HullChooser())
+        return cls(population, directory, thresholds.strangers)
 
     def threshold(self, rate: float) -> float:
         return self.strangers.threshold(rate, self.directory.size)
@@ -61,23 +67,39 @@ class Matcher:
     def confidence(self, score: float) -> float:
         return self.strangers.confidence(score, self.directory.size)
 
-    def within_reach(self, directions: Matrix, rate: float) -> Indices:
-        """For many single faces at once: False for those that `decide` would surely leave unnamed."""
-        everyone, bar = self.directory.everyone, self.threshold(rate) - 1e-4
-        if everyone is None or not len(directions):
-            return np.ones(len(directions), bool)
-        parts = np.array_split(directions, -(-len(directions) // 1000))
-        return np.concatenate([everyone.likeness(self.directory.space(part)).max(1) >= bar for part in parts])
+    def vectors(self, descriptors: Matrix) -> Matrix:
+        return self.directory.space(self.population.directions(descriptors))
 
     def likeness(self, descriptors: Matrix, person: int) -> float:
+        return float(pooled(self.likenesses(self.vectors(descriptors), person)[:, None])[0])
+
+    def likenesses(self, vectors: Matrix, person: int) -> Matrix:
         roster = self.directory.roster(np.array([person]))
-        vectors = self.directory.space(self.population.directions(descriptors))
-        return float(pooled(roster.likeness(vectors))[roster.people == person][0])
+        return roster.likeness(vectors)[:, roster.people == person][:, 0]
+
+    def refuses(self, vectors: Matrix, person: int, score: float) -> bool:
+        """A face is not Ada if it is more like a face that is known not to be Ada than it is like Ada."""
+        if person not in self.refusals:
+            return False
+        closeness = (vectors @ self.directory.space(self.refusals[person]).T).max(1, keepdims=True)
+        return bool(pooled(closeness)[0] >= score - 1e-3)
+
+    def decide_each(self, faces: Sequence[Matrix], threshold: float) -> list[Decision]:
+        """`decide` for many faces, except that one who is close to nobody gets no options.
+
+        A few products settle all the faces that are far from everyone, or clearly one person.
+        """
+        decisions: list[Decision | None] = [None] * len(faces)
+        for rows in batched((row for row, face in enumerate(faces) if len(face) == 1), _FACES_AT_ONCE):
+            vectors = self.vectors(np.concatenate([faces[row] for row in rows]))
+            for row, decision in zip(rows, self._plain_decisions(vectors, threshold), strict=True):
+                decisions[row] = decision
+        return [decision or self.decide(face, threshold) for decision, face in zip(decisions, faces, strict=True)]
 
     def decide(self, descriptors: Matrix, threshold: float = -math.inf, *, explain: bool = False) -> Decision:
         """One decision for all these faces together. If nobody reaches `threshold`, there is nothing to choose."""
         options = _OPTIONS if threshold > -math.inf else _OPTIONS_WHEN_FORCED
-        probe = Probe(descriptors.astype(np.float32), self.directory.space(self.population.directions(descriptors)))
+        probe = Probe(descriptors.astype(np.float32), self.vectors(descriptors))
         roster = self.directory.candidates(probe.vectors)
         scores = pooled(roster.likeness(probe.vectors))
         clear = isinstance(self.chooser, HullChooser) and (scores > scores.max() - CLEAR_LEAD).sum() == 1
@@ -91,19 +113,28 @@ class Matcher:
             scores = pooled(roster.likeness(probe.vectors))
         score_of = dict(zip(roster.people.tolist(), scores.tolist(), strict=True))
         ranked = [(person, score_of[person]) for person in best.tolist() if person in score_of]
-        refused = frozenset(person for person, score in ranked if self._is_refused(probe, person, score))
+        refused = frozenset(person for person, score in ranked if self.refuses(probe.vectors, person, score))
         owners, faces, weights = choice.support
         heaviest = np.argsort(-weights, kind="stable")[: _SUPPORTS if explain else 0]
         return Decision(
             ranked, refused, [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
         )
 
-    def _is_refused(self, probe: Probe, person: int, score: float) -> bool:
-        """A face is not Ada if it is more like a face that is known not to be Ada than it is like Ada."""
-        if person not in self.refusals:
-            return False
-        closeness = (probe.vectors @ self.directory.space(self.refusals[person]).T).max(1, keepdims=True)
-        return bool(pooled(closeness)[0] >= score - 1e-3)
+    def _plain_decisions(self, vectors: Matrix, threshold: float) -> list[Decision | None]:
+        roster = self.directory.within_reach(vectors, threshold)
+        decisions: list[Decision | None] = [NOBODY] * len(vectors)
+        if roster is None:
+            return decisions
+        scores = roster.likeness(vectors)
+        best = scores.max(1)
+        alone = (scores >= threshold).sum(1) == 1
+        clear = (scores > best[:, None] - CLEAR_LEAD).sum(1) == 1
+        plain = alone & clear & isinstance(self.chooser, HullChooser)
+        for row in np.flatnonzero(best >= threshold).tolist():
+            person, score = int(roster.people[scores[row].argmax()]), float(best[row])
+            is_plain = plain[row] and not self.refuses(vectors[row : row + 1], person, score)
+            decisions[row] = Decision([(person, score)]) if is_plain else None
+        return decisions
 
 
 def pooled(scores: Matrix) -> Matrix:
@@ -121,7 +152,8 @@ def give_names(
     """The person and score for each face of one file. Of faces seen at once, only the best gets a given name."""
     given: list[tuple[int, float] | None] = [None] * len(faces)
     holders: dict[int, list[Face]] = {}
-    for index in sorted(range(len(faces)), key=lambda index: -decisions[index].options[0][1]):
+    hopeful = [index for index, decision in enumerate(decisions) if decision.options]
+    for index in sorted(hopeful, key=lambda index: -decisions[index].options[0][1]):
         for person, score in decisions[index].options:
             if person in decisions[index].refused or any(
                 faces[index].at_once_with(face) for face in holders.get(person, ())

@@ -5,7 +5,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import evenly_spaced, group_means, group_rows, unit_rows
 from facehull.errors import UsageError
-from facehull.matching.calibration import fit_scores
+from facehull.matching.strangers import fit_scores
 from facehull.vision.population import Population
 
 FEWEST_PEOPLE = 10

@@ -8,9 +8,9 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.exemplars import extract_exemplars
+from facehull.core.neighbours import near_pairs
 from facehull.core.projection import Hull
 from facehull.core.samples import unit_rows
-from facehull.matching.nearest import NearestRows
 
 EXEMPLARS = 8
 NEAREST_SHARE = 0.4
@@ -18,9 +18,12 @@ NEAREST_SHARE = 0.4
 WHOLE_HULL_UP_TO = 150
 """People. A larger gallery solves the hull among a shortlist."""
 SHORTLIST = 16
+_MEAN_BELOW_LIKENESS = 0.1
 
 Space = Callable[[Matrix], Matrix]
 """From directions (see `Population.directions`), or means of them, to the unit vectors that are compared."""
+Proposer = Callable[[Matrix, int], Indices]
+"""A coarse index: from a vector to so many rows, among which are those nearest to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,12 @@ class Roster:
         nearest = np.maximum.reduceat(vectors @ self._exemplars.T, self._starts, axis=1)
         return NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T)
 
+    def reached_by(self, vectors: Matrix, bar: float, people: Indices | None = None) -> Indices:
+        """Which of very many faces are this much like anyone, or like any of these `people`."""
+        wanted = slice(None) if people is None else np.isin(self.people, people)
+        parts = np.array_split(vectors, len(vectors) // 2000 + 1)
+        return np.concatenate([self.likeness(part)[:, wanted].max(1, initial=-np.inf) >= bar for part in parts])
+
     def hull_weights(self, vectors: Matrix) -> Matrix:
         """Faces x exemplars. What is missing from one has gone to the origin, the corner for "nobody"."""
         return self._hull.dense_weights(vectors)[:, :-1]
@@ -72,12 +81,17 @@ class Directory:
     """Everyone enrolled. Of many people only the means are held, and exemplars are fetched for a shortlist."""
 
     def __init__(
-        self, people: Indices, means: Matrix, fetch: Callable[[Indices], Mapping[int, Template]], space: Space
+        self,
+        people: Indices,
+        means: Matrix,
+        fetch: Callable[[Indices], Mapping[int, Template]],
+        space: Space,
+        indexer: Callable[[Matrix], Proposer | None] = lambda _: None,
     ) -> None:
-        self.size, self.space = len(people), space
-        self._people, self._fetch = people, fetch
+        self.people, self.size, self.space, self._fetch = people, len(people), space, fetch
         self.everyone = Roster(fetch(people), space) if len(people) <= WHOLE_HULL_UP_TO else None
-        self._nearest = NearestRows(space(means))
+        self.means = space(means)
+        self._propose = indexer(self.means)
 
     def roster(self, people: Indices) -> Roster:
         """A roster that has at least these people."""
@@ -85,4 +99,16 @@ class Directory:
 
     def candidates(self, vectors: Matrix) -> Roster:
         """The people whom these faces, all of one person, might be."""
-        return self.everyone or self.roster(self._people[self._nearest.search(vectors.mean(0), SHORTLIST)])
+        if self.everyone:
+            return self.everyone
+        vector = vectors.mean(0).astype(np.float32)
+        rows = self._propose(vector, 16 * SHORTLIST) if self._propose else np.arange(self.size)
+        products = (self.means[rows] if self._propose else self.means) @ vector
+        return self.roster(self.people[rows[np.argpartition(-products, SHORTLIST - 1)[:SHORTLIST]]])
+
+    def within_reach(self, vectors: Matrix, threshold: float) -> Roster | None:
+        """The people whom any of these faces might be named as, if there are any."""
+        if self.everyone:
+            return self.everyone
+        rows = near_pairs(vectors, self.means, threshold - _MEAN_BELOW_LIKENESS)[1]
+        return self.roster(self.people[np.unique(rows)]) if len(rows) else None

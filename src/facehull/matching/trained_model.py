@@ -16,7 +16,7 @@ from facehull.core.ranking import RankingBlock, RankingModel, as_dense, map_bloc
 from facehull.core.samples import evenly_spaced
 from facehull.errors import ModelError, cause_of
 from facehull.files import replacing, sha256_of
-from facehull.matching.calibration import Strangers, fit_scores
+from facehull.matching.strangers import Strangers, fit_scores
 
 FORMAT_VERSION = 1
 _KIND = "facehull ranking model"

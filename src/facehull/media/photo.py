@@ -1,23 +1,26 @@
 """Photos as upright 8-bit RGB, decoded no larger than needed."""
 
 import io
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
+from facehull.media.times import first_time
 
 MAX_PIXELS = 250_000_000
 _COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
 _OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
 _EXIF_ORIENTATION = 0x0112
+_XMP_TIME = re.compile(rb"(?:DateTimeOriginal|DateCreated|CreateDate)(?:=[\"']|>)([\d:T.-]{10,30})")
 _DEEP_GREY_RANGES = (1, 255, 1023, 4095, 16383, 65535)
 
 
@@ -69,6 +72,24 @@ def metadata_of(path: Path) -> tuple[int, bytes]:
         image = _open(file)
         orientation = image.getexif().get(_EXIF_ORIENTATION, 1)
         return orientation if orientation in range(1, 9) else 1, bytes(image.info.get("xmp") or b"").rstrip(b"\0")
+
+
+def time_of_photo(file: IO[bytes]) -> str | None:
+    """From EXIF, else from XMP. No pixel is decoded."""
+    with _naming_the_cause():
+        image = _open(file)
+        check_size(*image.size)
+    texts = []
+    with suppress(Exception):  # Damaged metadata does not make a picture unreadable.
+        if image.format != "PNG" or "exif" in image.info:  # To look further, Pillow would decode it all.
+            tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+            fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).strip("\0 ")
+            texts += [
+                f"{tags.get(ExifTags.Base.DateTimeOriginal)}.{fraction}",
+                tags.get(ExifTags.Base.DateTimeDigitized),
+            ]
+        texts += [text.decode() for text in _XMP_TIME.findall(bytes(image.info.get("xmp") or b""))]
+    return first_time(texts)
 
 
 def encode_jpeg(pixels: Pixels, comment: str = "") -> bytes:

@@ -15,7 +15,8 @@ import numpy as np
 from PIL import Image
 
 from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
-from facehull.media.photo import Photo, photo_of, read_photo
+from facehull.files import stamp_of
+from facehull.media.photo import Photo, photo_of, read_photo, time_of_photo
 
 RAW_SUFFIXES = frozenset(
     [
@@ -118,35 +119,50 @@ class Item:
         if isinstance(self.content, Image.Image | np.ndarray):
             return photo_of(self.content)
         with self.open() as file:
-            if self._suffix in RAW_SUFFIXES:
-                raise UnreadableError("camera RAW files are not read; export a JPEG from it")
+            self._refuse_raw()
             return read_photo(file, at_least)
 
-    def digest(self) -> str:
+    def taken(self) -> str | None:
+        """When its own metadata says that it was taken. Raises as reading it would, if it is no photo or clip."""
         if isinstance(self.content, Image.Image | np.ndarray):
-            return hashlib.sha256(photo_of(self.content).pixels.tobytes()).hexdigest()
+            return None
+        with self.open() as file, suppress(NotMediaError):
+            self._refuse_raw()
+            return time_of_photo(file)
+        from facehull.media.video import Clip
+
+        with self.open() as file, Clip(file) as clip:
+            return clip.taken
+
+    def digest(self) -> bytes:
+        if isinstance(self.content, Image.Image | np.ndarray):
+            return hashlib.sha256(photo_of(self.content).pixels.tobytes()).digest()
         with self.open() as file:
             try:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+                return hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
             except OSError as error:
                 raise UnreadableError(cause_of(error)) from error
 
     def stamp(self) -> str | None:
-        """Text that changes when the file does; None for what is not a file."""
-        try:
-            status = self.content.stat() if isinstance(self.content, Path) else None
-        except (OSError, ValueError):
-            return None
-        return status and f"{status.st_size} {status.st_mtime_ns}"
+        """None for what is not a file."""
+        return stamp_of(self.content) if isinstance(self.content, Path) else None
 
     def absolute(self) -> "Item":
         """The same item for a process with another working folder."""
         return replace(self, content=self.content.absolute()) if isinstance(self.content, Path) else self
 
     @property
+    def absolute_label(self) -> str:
+        return os.path.abspath(self.label)  # noqa: PTH100 - Links are left as the user sees them.
+
+    @property
     def must_be_media(self) -> bool:
         """Whether failing to read it is an error. Content decides what a file is, but its name says what was meant."""
         return not self.below or self._suffix in MEDIA_SUFFIXES
+
+    def _refuse_raw(self) -> None:
+        if self._suffix in RAW_SUFFIXES:
+            raise UnreadableError("camera RAW files are not read; export a JPEG from it")
 
     @property
     def _suffix(self) -> str:
@@ -157,26 +173,32 @@ Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Item
 Sources = Source | Iterable[Source]
 
 
-def items_of(sources: Sources) -> Iterator[Item]:
-    """Folders are searched to any depth, in natural order, passing over hidden and system files."""
+def flatten(sources: Sources) -> Iterator[Source]:
     source: Any = sources
-    if isinstance(source, Item):
+    if isinstance(source, bytearray | memoryview):
+        yield bytes(source)
+    elif isinstance(source, Item | str | os.PathLike | bytes | Image.Image | np.ndarray):
         yield source
-    elif isinstance(source, str | os.PathLike):
-        label = os.fspath(source)
-        if os.path.isdir(label):  # noqa: PTH112 - Path("") is the working folder, and Path.is_dir can raise.
-            yield from _walk(label)
-        else:
-            yield Item(label, Path(label), problem=None if label else "the path is empty")
-    elif isinstance(source, bytes | bytearray | memoryview):
-        yield Item("<bytes>", bytes(source))
-    elif isinstance(source, Image.Image | np.ndarray):
-        yield Item("<image>", source)
     elif isinstance(source, io.IOBase) or not isinstance(source, Iterable):
         raise UsageError(f"a source is a path, bytes, a PIL image or an RGB array, not {type(source).__name__}")
     else:
         for each in source:
-            yield from items_of(each)
+            yield from flatten(each)
+
+
+def items_of(sources: Sources) -> Iterator[Item]:
+    """Folders are searched to any depth, in natural order, passing over hidden and system files."""
+    for source in flatten(sources):
+        if isinstance(source, Item):
+            yield source
+        elif isinstance(source, Image.Image | np.ndarray):
+            yield Item("<image>", source)
+        elif isinstance(source, bytes):
+            yield Item("<bytes>", source)
+        elif os.path.isdir(label := os.fspath(source)):  # noqa: PTH112 - Path("") is the working folder.
+            yield from _walk(label)
+        else:
+            yield Item(label, Path(label), problem=None if label else "the path is empty")
 
 
 def _walk(root: str) -> Iterator[Item]:

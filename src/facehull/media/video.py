@@ -13,6 +13,7 @@ from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
 from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
 from facehull.media.photo import check_size
+from facehull.media.times import first_time
 
 # FFmpeg also opens playlists and scripts, which name other files and addresses. Only real containers are let through.
 _CONTAINERS = (
@@ -80,6 +81,12 @@ class Clip:
 
     def __exit__(self, *_: object) -> None:
         self.container.close()
+
+    @property
+    def taken(self) -> str | None:
+        """Apple's field has the camera's own clock. The usual one has universal time."""
+        tags = {key.lower(): value for key, value in self.container.metadata.items()}
+        return first_time([tags.get("com.apple.quicktime.creationdate"), tags.get("creation_time"), tags.get("date")])
 
     def frames(self) -> Iterator[Frame]:
         return (part for part in self.frames_and_sound() if isinstance(part, Frame))

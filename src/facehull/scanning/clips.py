@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from facehull.errors import UnreadableError
+from facehull.face import Face
 from facehull.media.sources import Item
 from facehull.media.video import Clip, Frame
 from facehull.parallel import ordered_map, resolve_jobs
-from facehull.results import Face
-from facehull.scanning.records import Scan, Sighting, Wanted, box_within
+from facehull.scanning.scan import Scan, Wanted, box_within
 from facehull.vision.engine import Engine
 from facehull.vision.pacing import LOOK_EVERY, Interval, Pacer, faces_in_frame
 from facehull.vision.track import Track
@@ -47,29 +47,25 @@ def scan_clip(
                 if progress and clip.duration:
                     progress(min(look.time / clip.duration, 1))
                 if len(ended) >= _TRACKS_A_PART:
-                    yield Scan(item.label, _sightings(ended, size), size=size, is_video=True, last_part=False)
+                    yield Scan(item.label, _faces(ended, size), size=size, is_video=True, last_part=False)
                     ended = []
             problem = clip.problem
         except UnreadableError as error:
             problem = str(error)
-    yield Scan(item.label, _sightings(ended + tracker.finish(end), size), problem, size, is_video=True)
+    yield Scan(item.label, _faces(ended + tracker.finish(end), size), problem, size, is_video=True)
 
 
-def sighting_of(track: Track, size: tuple[int, int], *, with_path: bool = True) -> Sighting:
-    best = max(track.samples, key=lambda sample: sample.face.score)
+def face_of_track(track: Track, size: tuple[int, int], *, with_path: bool = True) -> Face:
+    best = max(track.glimpses, key=lambda glimpse: glimpse.face.score)
     path = (
         tuple((round(row[0], 3), box_within(np.array(row[1:]), size)) for row in track.path.tolist())
         if with_path
         else ()
     )
     start, end, time = (round(moment, 3) for moment in (track.start, track.end, best.time))
-    return Sighting(
-        Face(box_within(best.face.box, size), round(best.face.score, 4), None, start, end, time, path),
-        np.array([sample.descriptor for sample in track.samples]),
-        tuple(sample.crop for sample in track.samples if sample.crop),
-        tuple(sample.time for sample in track.samples),
-    )
+    samples = tuple(glimpse.sample for glimpse in track.glimpses)
+    return Face(box_within(best.face.box, size), round(best.face.score, 4), None, start, end, time, path, None, samples)
 
 
-def _sightings(tracks: list[Track], size: tuple[int, int]) -> tuple[Sighting, ...]:
-    return tuple(sighting_of(track, size) for track in tracks)
+def _faces(tracks: list[Track], size: tuple[int, int]) -> tuple[Face, ...]:
+    return tuple(face_of_track(track, size) for track in tracks)

@@ -1,18 +1,17 @@
 """Scanning any mix of photos and clips: photos side by side, and each clip with all the cores."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from facehull.errors import NotMediaError, UnreadableError
+from facehull.face import Face
 from facehull.media.sources import Item
-from facehull.parallel import batched, ordered_map, resolve_jobs
+from facehull.options import Options, Progress
+from facehull.parallel import batched, ordered_map
 from facehull.scanning.photos import scan_photo
-from facehull.scanning.records import Scan, Sighting, Wanted
+from facehull.scanning.scan import Scan, Wanted
 from facehull.vision.engine import Engine
-
-Progress = Callable[[str, float, float], None]
-"""Told what is being done, how much of it is done, and of how much. It may raise, to cancel the work."""
 
 MOST_SAMPLES_A_CLIP = 4000
 _FILES_A_TASK = 16
@@ -27,12 +26,13 @@ class Workers:
     scheduler: str | None = None
     progress: Progress | None = None
 
-    def __post_init__(self) -> None:
-        resolve_jobs(self.jobs)
+    @classmethod
+    def of(cls, options: Options, progress: Progress | None = None) -> "Workers":
+        return cls(options.jobs, options.scheduler, progress or options.progress)
 
-    def for_part(self, before: int, total: int) -> "Workers":
+    def for_part(self, before: int, total: int, activity: str | None = None) -> "Workers":
         """For a part of a larger job, of which `before` items are done."""
-        return replace(self, progress=lambda activity, done, _: self.report(activity, before + done, total))
+        return replace(self, progress=lambda own, done, _: self.report(activity or own, before + done, total))
 
     def report(self, activity: str, done: float, total: float) -> None:
         if self.progress:
@@ -69,16 +69,16 @@ def scan_files(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: W
 
 
 def _joined(parts: Iterable[Scan]) -> Iterator[Scan]:
-    sightings: list[Sighting] = []
+    faces: list[Face] = []
     most = MOST_SAMPLES_A_CLIP
     for part in parts:
-        sightings += [sighting.thinned(most) for sighting in part.sightings] if part.is_video else part.sightings
-        while part.is_video and most > 2 and sum(len(each.descriptors) for each in sightings) > MOST_SAMPLES_A_CLIP:
+        faces += [face.thinned(most) for face in part.faces]
+        while part.is_video and most > 2 and sum(len(face.samples) for face in faces) > MOST_SAMPLES_A_CLIP:
             most //= 2
-            sightings = [sighting.thinned(max(most, 2)) for sighting in sightings]
+            faces = [face.thinned(max(most, 2)) for face in faces]
         if part.last_part:
-            yield replace(part, sightings=tuple(sorted(sightings, key=lambda sighting: sighting.face.start or 0)))
-            sightings, most = [], MOST_SAMPLES_A_CLIP
+            yield replace(part, faces=tuple(sorted(faces, key=lambda face: face.start or 0)))
+            faces, most = [], MOST_SAMPLES_A_CLIP
 
 
 def _scan_batch(items: list[Item], engine: Engine, wanted: Wanted) -> list[Scan]:

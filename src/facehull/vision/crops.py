@@ -1,23 +1,14 @@
 """The colour crop that stands for a face once its photo has gone."""
 
-from dataclasses import dataclass, replace
-
 import cv2
 import numpy as np
 
 from facehull.arrays import Pixels
+from facehull.face import Crop
 from facehull.media.photo import encode_jpeg
 from facehull.vision.detection import Detection, shrink
 
 CROP_SIDE = 224
-
-
-@dataclass(frozen=True, eq=False)
-class Crop:
-    jpeg: bytes
-    face: Detection
-    """Where the face lies in the crop."""
-    sharpness: float
 
 
 def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[Pixels, Detection]:
@@ -32,7 +23,14 @@ def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[P
 
 def crop_of(pixels: Pixels, face: Detection) -> Crop:
     picture, inside = cut_out(pixels, face)
-    return Crop(encode_jpeg(picture), replace(inside, turns=0), _sharpness(picture, inside))
+    landmarks = [] if inside.landmarks is None else inside.landmarks.ravel().tolist()
+    return Crop(encode_jpeg(picture), _sharpness(picture, inside), (inside.score, *inside.box.tolist(), *landmarks))
+
+
+def detection_in(crop: Crop) -> Detection:
+    """Where the face lies in the crop."""
+    numbers = np.array(crop.geometry)
+    return Detection(numbers[1:5], numbers[5:].reshape(5, 2) if len(numbers) > 5 else None, crop.geometry[0])
 
 
 def _sharpness(pixels: Pixels, face: Detection) -> float:

@@ -54,7 +54,7 @@ class Embedding:
         vector = self._network(crop).reshape(1, -1)
         if not np.isfinite(vector).all():
             raise ModelError(f"{self._path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
-        return vector / max(np.linalg.norm(vector), np.float32(1e-20))
+        return vector
 
 
 def sface(path: Path) -> Embedding:

@@ -9,14 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
-from facehull.arrays import Matrix, Pixels
-from facehull.choices import Setup
+from facehull.arrays import Pixels
+from facehull.core.samples import unit_rows
 from facehull.errors import FallbackWarning, NetworksUnavailableError
+from facehull.face import Crop, Sample
 from facehull.fitted import load_fitted
 from facehull.media.photo import Photo, decode_crop
+from facehull.options import Setup
 from facehull.vision import embedding
 from facehull.vision.alignment import FIVE_POINTS
-from facehull.vision.crops import Crop
+from facehull.vision.crops import crop_of, detection_in
 from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor
 from facehull.vision.detection import Detection, Detector, overlap
 from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
@@ -59,15 +61,18 @@ class Engine:
         found = self.detector.refine(upright, face.turned(face.turns, width, height))
         return found.turned(-face.turns, upright.shape[1], upright.shape[0])
 
-    def describe(self, pixels: Pixels, face: Detection) -> Matrix:
-        return self.descriptor.describe(pixels, face)
+    def sample(self, pixels: Pixels, face: Detection, *, with_crop: bool = False, time: float | None = None) -> Sample:
+        descriptor, strength = self.descriptor.describe(pixels, face), None
+        if isinstance(self.descriptor, embedding.Embedding):
+            descriptor, strength = unit_rows(descriptor), float(np.linalg.norm(descriptor))
+        return Sample(descriptor, strength, crop_of(pixels, face) if with_crop else None, time)
 
-    def describe_crop(self, crop: Crop) -> Matrix:
+    def sample_crop(self, crop: Crop) -> Sample:
         """Describe a stored crop, whichever engine made it."""
-        pixels = decode_crop(crop.jpeg)
-        if crop.face.landmarks is None or np.allclose(crop.face.box, (0, 0, *pixels.shape[1::-1])):
-            return self.describe(pixels, self.whole_picture(pixels))
-        return self.describe(pixels, self._found_again(pixels, crop.face))
+        pixels, face = decode_crop(crop.jpeg), detection_in(crop)
+        if face.landmarks is None or np.allclose(face.box, (0, 0, *pixels.shape[1::-1])):
+            return self.sample(pixels, self.whole_picture(pixels))
+        return self.sample(pixels, self._found_again(pixels, face))
 
     def _found_again(self, pixels: Pixels, face: Detection) -> Detection:
         """This engine's own view of a face, if it has one: each detector places its landmarks a little differently."""

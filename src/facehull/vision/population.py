@@ -1,6 +1,5 @@
 """How a descriptor spreads over people at large. Every threshold starts from these few figures."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -29,16 +28,6 @@ class Population:
     def directions(self, descriptors: Matrix) -> Matrix:
         """Flat, centred and of unit length."""
         return unit_rows(descriptors.reshape(-1, len(self.mean)).astype(np.float32) - self.mean)
-
-    def mean_directions(self, samples: Sequence[Matrix]) -> Matrix:
-        """One row for each face or track: the plain mean of its directions."""
-        means = np.empty((len(samples), len(self.mean)), np.float32)
-        for start in range(0, len(samples), 1000):
-            part = samples[start : start + 1000]
-            counts = np.array([len(each) for each in part])
-            sums = np.add.reduceat(self.directions(np.concatenate(part)), counts.cumsum() - counts)
-            means[start : start + len(part)] = sums / counts[:, None]
-        return means
 
     def beyond_strangers(self, deviations: float) -> float:
         """The cosine that lies this many standard deviations above that of two strangers."""

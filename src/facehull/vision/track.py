@@ -8,7 +8,7 @@ import numpy as np
 
 from facehull.arrays import Matrix
 from facehull.core.samples import unit_rows
-from facehull.vision.crops import Crop
+from facehull.face import Sample
 from facehull.vision.detection import Detection
 
 _RECENT = 4
@@ -17,12 +17,13 @@ _SLIGHT_CHANGE, _SURPRISE = 8.0, 1.35
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Glimpse:
+    """A frame in which a face was described."""
+
     time: float
     face: Detection
-    descriptor: Matrix
+    sample: Sample
     direction: Matrix
-    crop: Crop | None
 
 
 class Track:
@@ -30,8 +31,8 @@ class Track:
         self.start = self.end = start
         self.doubtful = doubtful
         """It began weakly, or on top of another track, so it must be seen twice to count."""
-        self.samples: list[Sample] = []
-        self.recent: deque[Sample] = deque(maxlen=_RECENT)
+        self.glimpses: list[Glimpse] = []
+        self.recent: deque[Glimpse] = deque(maxlen=_RECENT)
         self.described = 0
         self.patch: Matrix = np.empty(0)
         self.changes: list[float] = []
@@ -66,13 +67,13 @@ class Track:
         self._path.extend((time, *box))
         self.patch = patch
 
-    def remember(self, sample: Sample) -> None:
+    def remember(self, glimpse: Glimpse) -> None:
         """Keep every `sample_every`-th sample, and halve their number when there are too many."""
         if self.described % self.sample_every == 0:
-            self.samples.append(sample)
-        if len(self.samples) > self._most_samples:
-            self.samples, self.sample_every = self.samples[::2], 2 * self.sample_every
-        self.recent.append(sample)
+            self.glimpses.append(glimpse)
+        if len(self.glimpses) > self._most_samples:
+            self.glimpses, self.sample_every = self.glimpses[::2], 2 * self.sample_every
+        self.recent.append(glimpse)
         self.described += 1
         self.changes.clear()
 
@@ -94,7 +95,7 @@ class Track:
 
     def likeness(self, direction: Matrix) -> float:
         """The nearest look allows for turns; the mean look keeps a slow dissolve from leading to someone else."""
-        looks = np.array([sample.direction for sample in (*self.samples, *self.recent)])
+        looks = np.array([glimpse.direction for glimpse in (*self.glimpses, *self.recent)])
         return float((looks @ direction).max() + unit_rows(looks.mean(0)) @ direction) / 2
 
     def hand_over(self, heir: "Track") -> None:

@@ -11,11 +11,10 @@ import numpy as np
 
 from facehull.arrays import Matrix, Pixels
 from facehull.parallel import ordered_map
-from facehull.vision.crops import crop_of
 from facehull.vision.detection import Detection, overlap
 from facehull.vision.engine import Engine
 from facehull.vision.pacing import Interval
-from facehull.vision.track import Sample, Track
+from facehull.vision.track import Glimpse, Track
 
 PATIENCE = 1.5
 """Seconds for which a lost face may come back as the same track."""
@@ -72,17 +71,17 @@ class Tracker:
             elif owner is not None:
                 self.tracks[owner].changes.pop()
         described = ordered_map(
-            lambda index: self._sample(look, look.faces[index]), unclear, self._jobs if unclear[1:] else 1
+            lambda index: self._glimpse(look, look.faces[index]), unclear, self._jobs if unclear[1:] else 1
         )
-        samples = dict(zip(unclear, described, strict=True))
-        owners = self._assign(look, samples, free, distances)
-        for index, sample in samples.items():
+        glimpses = dict(zip(unclear, described, strict=True))
+        owners = self._assign(look, glimpses, free, distances)
+        for index, glimpse in glimpses.items():
             if index not in owners:
-                owners[index] = self._begin(look, sample.face, distances[:, index])
+                owners[index] = self._begin(look, glimpse.face, distances[:, index])
                 if index in expected and expected[index] not in owners.values():
                     expected[index].hand_over(owners[index])
-            self._extend(owners[index], look, sample.face, patches[index])
-            owners[index].remember(sample)
+            self._extend(owners[index], look, glimpse.face, patches[index])
+            owners[index].remember(glimpse)
         self._previous = look.time
         return ended
 
@@ -124,21 +123,20 @@ class Tracker:
         eager = self._every_pose and len(track.changes) >= track.sample_every
         return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
 
-    def _sample(self, look: Look, face: Detection) -> Sample:
+    def _glimpse(self, look: Look, face: Detection) -> Glimpse:
         face = face if self._engine.setup.aligned else self._engine.refine(look.pixels, face)
-        descriptor = self._engine.describe(look.pixels, face)
-        crop = crop_of(look.pixels, face) if self._crops else None
-        return Sample(look.time, face, descriptor, self._engine.population.directions(descriptor)[0], crop)
+        sample = self._engine.sample(look.pixels, face, with_crop=self._crops, time=look.time)
+        return Glimpse(look.time, face, sample, self._engine.population.directions(sample.descriptor)[0])
 
-    def _assign(self, look: Look, samples: dict[int, Sample], free: set[int], distances: Matrix) -> dict[int, Track]:
+    def _assign(self, look: Look, glimpses: dict[int, Glimpse], free: set[int], distances: Matrix) -> dict[int, Track]:
         """Pair described faces with the tracks within reach that they resemble, the most alike first."""
         least = self._engine.population.beyond_strangers(SAME_FACE)
         pairs = [
             (likeness, self.tracks[row].sightings > 1, index, row)
             for row in free
-            for index, sample in samples.items()
+            for index, glimpse in glimpses.items()
             if distances[row, index] <= 1 + SPEED * (look.time - self.tracks[row].last_seen)
-            and (likeness := self.tracks[row].likeness(sample.direction)) >= least
+            and (likeness := self.tracks[row].likeness(glimpse.direction)) >= least
         ]
         owners: dict[int, Track] = {}
         # An established track goes before one begun by a single odd frame of the same face.

@@ -13,8 +13,8 @@ from starlette.types import ASGIApp
 
 from facehull import __version__
 from facehull.errors import FacehullError, GalleryError, ModelError, UnknownPersonError
-from facehull.gallery.people import storable
-from facehull.web import group_routes, people_routes, recognition_routes, schemas
+from facehull.names import storable
+from facehull.web import decision_routes, group_routes, people_routes, recognition_routes, schemas
 from facehull.web.context import Context
 from facehull.web.guard import Guard
 
@@ -30,7 +30,7 @@ def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGI
     app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.context = context
     api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    for module in (people_routes, recognition_routes, group_routes):
+    for module in (people_routes, recognition_routes, group_routes, decision_routes):
         api.include_router(module.router)
     app.include_router(api)
     app.mount("/static", StaticFiles(directory=STATIC))

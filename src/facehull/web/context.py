@@ -11,9 +11,8 @@ from fastapi import Depends, Query, Request, Response, UploadFile
 from fastapi.encoders import jsonable_encoder
 from fastapi.responses import JSONResponse
 
-from facehull.gallery.gallery import Gallery
+from facehull.library.gallery import Gallery
 from facehull.media.sources import Item, OpenFile
-from facehull.tasks.group import Collection
 from facehull.web.jobs import Job, Jobs, Work
 
 AsJob = Annotated[bool, Query(description="Answer 202 at once with a job, whose `result` is the usual answer.")]
@@ -24,27 +23,18 @@ AS_JOB: dict[int | str, dict[str, Any]] = {202: {"model": Job, "description": "T
 class Context:
     gallery: Gallery
     folder: Path | None
-    jobs: Jobs = field(default_factory=Jobs)
-    collection: Collection | None = None
-    version: int = 0
-    """Counts the changes to the groups, whose numbers hold only for one version."""
-    sorting: threading.RLock = field(default_factory=threading.RLock)
-    scan_job: Job | None = None
+    jobs: Jobs = field(init=False)
+    index_job: Job | None = None
+    starting_index: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self.jobs = Jobs(lambda: self.gallery.info().erasure)
 
     def run(self, work: Work, as_job: bool, resources: ExitStack) -> Any:
         if as_job:
             return JSONResponse(jsonable_encoder(self.jobs.start(work, resources)), 202)
         with resources:
             return work(lambda *_: None)
-
-    def people_changed(self, *, removed: bool = False) -> None:
-        with self.sorting:
-            self.version += 1
-            if removed:
-                self.collection = None
-                self.jobs.forget_results()
-            elif self.collection is not None:
-                self.collection.forget_names()
 
 
 async def _context(request: Request) -> Context:

@@ -1,118 +1,102 @@
-"""Sorting the folder that was named at start-up."""
+"""Indexing, and asking the library. Within the folder that was named at start-up, if one was."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from starlette.exceptions import HTTPException
 
-from facehull.gallery.people import storable
-from facehull.scanning.scanner import Progress
-from facehull.tasks.group import Collection
-from facehull.tasks.records import added_record
+from facehull.names import clean_name, storable
+from facehull.outputs.records import AddedRecord, GroupedRecord, GroupRecord, added_record, group_record, grouped_record
+from facehull.results import Added, Group, Indexed
 from facehull.web import schemas
 from facehull.web.context import JPEG, Context, Shared, jpeg
 from facehull.web.jobs import Job
 
-router = APIRouter(prefix="/groups", tags=["sorting"])
+router = APIRouter(tags=["library"])
 Offset = Annotated[int, Query(ge=0)]
 _FACES_IN_A_LISTING = 10
 
 
-@router.post("/scan", status_code=202)
-def scan_folder(shared: Shared) -> Job:
-    """Read the folder's new and changed files, and sort its faces."""
-    folder = shared.folder
-    if folder is None:
-        raise HTTPException(409, "no folder was named; start again with `facehull serve FOLDER`")
-
-    def work(progress: Progress) -> None:
-        collection = Collection.read(folder, shared.gallery, progress=progress)
-        collection.grouping  # noqa: B018 - Named here, where the page shows progress.
-        with shared.sorting:
-            shared.collection, shared.version = collection, shared.version + 1
-
-    with shared.sorting:
-        if shared.scan_job is None or shared.scan_job.state != "running":
-            shared.scan_job = shared.jobs.start(work)
-        return shared.scan_job
+@router.post("/index", status_code=202)
+@router.post("/groups/scan", status_code=202)
+def index(shared: Shared) -> Job:
+    """Bring the library up to date with its files. The job's result is the account that `facehull index` gives."""
+    with shared.starting_index:
+        if shared.index_job is None or shared.index_job.state != "running":
+            shared.index_job = shared.jobs.start(
+                lambda progress: _account(shared, shared.gallery.index(shared.folder, progress=progress))
+            )
+        return shared.index_job
 
 
-@router.get("", response_model=schemas.GroupsPage)
+@router.get("/find")
+def find(shared: Shared, name: Annotated[schemas.Name, Query()], each_copy: bool = False) -> list[GroupedRecord]:
+    """Every photo and moment of the library in which a person appears, as `facehull find --json` prints them."""
+    found = shared.gallery.find(name, each_copy=each_copy)
+    return [
+        grouped_record(replace(file, source=storable(file.source), copies=tuple(map(storable, file.copies))))
+        for file in found
+    ]
+
+
+@router.get("/groups", response_model=schemas.GroupsPage)
 def list_groups(shared: Shared, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Any:
     """The groups, largest first, each with its most typical faces."""
-    with shared.sorting:
-        collection, job = shared.collection, shared.scan_job
-        groups = collection.grouping.groups if collection else ()
-        return {
-            "folder": shared.folder and storable(shared.folder.resolve().name),
-            "scanned": collection is not None,
-            "job": job.id if job and job.state == "running" else None,
-            "version": shared.version,
-            "total": len(groups),
-            "loose": sum(seen.group is None for seen in collection.appearances) if collection else 0,
-            "unreadable": [
-                f"{_below(shared, file.source)}: {file.error}"
-                for file in (collection.grouping.files if collection else ())
-                if file.error
-            ],
-            "groups": [
-                _summary(shared, group.number, 0, _FACES_IN_A_LISTING) for group in groups[offset : offset + limit]
-            ],
-        }
+    page = shared.gallery.groups(within=shared.folder, offset=offset, limit=limit, faces=_FACES_IN_A_LISTING)
+    job = shared.index_job and shared.jobs.find(shared.index_job.id)
+    account = job and job.result
+    return {
+        "folder": shared.folder and storable(shared.folder.resolve().name),
+        "scanned": bool(page.files or account),
+        "job": job.id if job and job.state == "running" else None,
+        "version": shared.gallery.info().version,
+        "total": page.total,
+        "loose": page.loose,
+        "unreadable": [f"{each.source}: {each.cause}" for each in account.unreadable] if account else [],
+        "groups": [_record(shared, group) for group in page.groups],
+    }
 
 
-@router.get("/faces/{index}", **JPEG)
-def scanned_picture(shared: Shared, index: int) -> Response:
-    """A scanned face's crop."""
-    picture = _scanned(shared).picture(index)
-    if picture is None:
-        raise HTTPException(404, "that face has been forgotten; scan the folder again")
-    return jpeg(picture)
+@router.get("/groups/faces/{index}", **JPEG)
+def member_picture(shared: Shared, index: int) -> Response:
+    """A face's crop."""
+    return jpeg(shared.gallery.picture(index))
 
 
-@router.delete("/faces/{index}", status_code=204)
-def throw_out(shared: Shared, index: int, version: int) -> None:
+@router.delete("/groups/faces/{index}", status_code=204)
+def throw_out(shared: Shared, index: int) -> None:
     """Take a wrong face out of its group, for good."""
-    with shared.sorting:
-        _scanned(shared, version).throw_out(index)
-        shared.version += 1
+    shared.gallery.split([index])
 
 
-@router.get("/{number}", response_model=schemas.GroupSummary)
+@router.get("/groups/{number}")
 def show_group(
     shared: Shared, number: int, offset: Offset = 0, limit: Annotated[int, Query(ge=1, le=500)] = 100
-) -> Any:
+) -> GroupRecord:
     """A group's faces, from the most typical to the least."""
-    with shared.sorting:
-        return _summary(shared, number, offset, limit)
+    return _record(shared, shared.gallery.members(number, within=shared.folder, offset=offset, limit=limit))
 
 
-@router.post("/{number}/name", response_model=schemas.AddedAnswer)
-def name_group(shared: Shared, number: int, body: schemas.GroupNaming) -> Any:
-    """Enrol a group under a name."""
-    with shared.sorting:
-        collection = _scanned(shared, body.version)
-        added = collection.enrol(collection.rows_of(number), body.name)
-        shared.version += 1
-    return added_record(added)
+@router.post("/groups/{number}/name")
+def name_group(shared: Shared, number: int, body: schemas.Naming) -> AddedRecord:
+    """Give a group a name. `enrolled` counts the faces that were confirmed."""
+    confirmed = shared.gallery.name(body.name, groups=[number]).faces
+    return added_record(Added({clean_name(body.name): len(confirmed)}, ()))
 
 
-def _scanned(shared: Context, version: int | None = None) -> Collection:
-    if shared.collection is None:
-        raise HTTPException(409, "the folder has not been scanned yet")
-    if version not in (None, shared.version):
-        raise HTTPException(409, "the groups have changed since they were listed; list them again")
-    return shared.collection
+def _record(shared: Context, group: Group) -> GroupRecord:
+    shown = tuple(replace(seen, source=_below(shared, seen.source)) for seen in group.appearances)
+    return group_record(replace(group, appearances=shown))
 
 
-def _summary(shared: Context, number: int, offset: int, limit: int) -> dict[str, Any]:
-    collection = _scanned(shared)
-    rows = collection.rows_of(number)
-    seen = [(row, collection.appearances[row]) for row in rows[offset : offset + limit]]
-    faces = [{"index": row, "source": _below(shared, each.source), "start": each.face.start} for row, each in seen]
-    return {"number": number, "name": collection.appearances[rows[0]].name, "size": len(rows), "faces": faces}
+def _account(shared: Context, account: Indexed) -> Indexed:
+    return replace(
+        account, unreadable=tuple(replace(each, source=_below(shared, each.source)) for each in account.unreadable)
+    )
 
 
 def _below(shared: Context, source: str) -> str:
-    return storable(Path(source).relative_to(shared.folder or "").as_posix())
+    path = Path(source)
+    inside = shared.folder and path.is_relative_to(shared.folder)
+    return storable(path.relative_to(shared.folder or "").as_posix() if inside else source)

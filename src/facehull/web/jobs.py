@@ -12,9 +12,10 @@ from typing import Any, Literal
 from starlette.exceptions import HTTPException
 
 from facehull.errors import FacehullError, cause_of
-from facehull.scanning.scanner import Progress
+from facehull.options import Progress
 
 MOST_WAITING, MOST_KEPT = 16, 32
+_WITHHELD = "someone was erased since this began, so its result was dropped; what it saved is kept"
 Work = Callable[[Progress], Any]
 
 
@@ -33,29 +34,39 @@ class Job:
 
 
 class Jobs:
-    def __init__(self) -> None:
+    """`erasure` changes when any program erases someone. A result from before that may name them, and is withheld."""
+
+    def __init__(self, erasure: Callable[[], int]) -> None:
+        self._erasure = erasure
         self._jobs: dict[str, Job] = {}
+        self._begun_after: dict[str, int] = {}
         self._cancelled: set[str] = set()
         self._lock = threading.Lock()
         self._pool = ThreadPoolExecutor(3)
 
     def start(self, work: Work, resources: ExitStack | None = None) -> Job:
         """`resources` are closed when the work is over, however it ends."""
-        resources = resources or ExitStack()
+        resources, erasure = resources or ExitStack(), self._erasure()
         with self._lock:
             finished = [job.id for job in self._jobs.values() if job.state != "running"]
             if len(self._jobs) - len(finished) >= MOST_WAITING:
                 resources.close()
                 raise HTTPException(429, f"{MOST_WAITING} jobs are running or waiting; try again when one has finished")
             for old in finished[:-MOST_KEPT]:
-                del self._jobs[old]
+                del self._jobs[old], self._begun_after[old]
             job = Job()
-            self._jobs[job.id] = job
+            self._jobs[job.id], self._begun_after[job.id] = job, erasure
         self._pool.submit(self._run, job, work, resources)
         return job
 
+    def find(self, job_id: str) -> Job | None:
+        job = self._jobs.get(job_id)
+        if job and job.state in ("done", "failed") and self._begun_after.get(job_id) != self._erasure():
+            job.state, job.result, job.error = "failed", None, _WITHHELD
+        return job
+
     def get(self, job_id: str) -> Job:
-        if (job := self._jobs.get(job_id)) is None:
+        if (job := self.find(job_id)) is None:
             raise HTTPException(404, "there is no such job")
         return job
 
@@ -64,11 +75,6 @@ class Jobs:
         if job.state == "running":
             self._cancelled.add(job_id)
         return job
-
-    def forget_results(self) -> None:
-        """They may hold the name of someone who has been removed."""
-        with self._lock:
-            self._jobs = {job.id: job for job in self._jobs.values() if job.state == "running"}
 
     def close(self) -> None:
         self._cancelled.update(self._jobs)

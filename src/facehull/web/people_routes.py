@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 
-from facehull.gallery.people import clean_name
-from facehull.scanning.scanner import Progress
-from facehull.tasks.records import added_record, findings_record
+from facehull.names import clean_name
+from facehull.options import Progress
+from facehull.outputs.records import AddedRecord, FindingsRecord, added_record, findings_record
 from facehull.web import schemas
 from facehull.web.context import AS_JOB, JPEG, AsJob, Shared, items_from, jpeg
 
@@ -23,14 +23,14 @@ def list_people(
 ) -> Any:
     """Enrolled people, with the faces that show their exemplars."""
     found = [person for person in shared.gallery.people() if search.casefold() in person.name.casefold()]
-    page = [
-        vars(person) | {"exemplars": [face.id for face in shared.gallery.exemplars(person.name)]}
-        for person in found[offset : offset + limit]
-    ]
+    page = []
+    for person in found[offset : offset + limit]:
+        shown = shared.gallery.exemplars(person.name)
+        page.append(vars(person) | {"exemplars": [face.id for face in shown], "moments": [face.time for face in shown]})
     return {"total": len(found), "people": page}
 
 
-@router.post("/people", response_model=schemas.AddedAnswer, responses=AS_JOB)
+@router.post("/people", response_model=AddedRecord, responses=AS_JOB)
 def add_person(
     shared: Shared,
     name: Annotated[schemas.Name, Form()],
@@ -43,9 +43,7 @@ def add_person(
     items, resources = items_from(files)
 
     def work(progress: Progress) -> Any:
-        added = shared.gallery.add(name, items, face=face, progress=progress)
-        shared.people_changed()
-        return added_record(added)
+        return added_record(shared.gallery.add(name, items, face=face, progress=progress))
 
     return shared.run(work, job, resources)
 
@@ -66,21 +64,21 @@ def show_person(shared: Shared, name: NameQuery) -> Any:
 def remove_person(shared: Shared, name: NameQuery) -> None:
     """Erase a person for good."""
     shared.gallery.remove(name)
-    shared.people_changed(removed=True)
 
 
 @router.post("/person/rename", status_code=204)
 def rename_person(shared: Shared, body: schemas.Renaming) -> None:
     """Give a person another name."""
     shared.gallery.rename(body.name, body.new_name)
-    shared.people_changed()
 
 
 @router.post("/person/merge", status_code=204)
 def merge_people(shared: Shared, body: schemas.Merging) -> None:
     """Merge one person into another, or undo that."""
-    (shared.gallery.unmerge if body.undo else shared.gallery.merge)(body.name, body.into)
-    shared.people_changed()
+    if body.undo:
+        shared.gallery.unmerge(body.name, body.into, new_name=body.new_name)
+    else:
+        shared.gallery.merge(body.name, body.into)
 
 
 @router.post("/person/reject", status_code=204)
@@ -96,30 +94,27 @@ def reject_face(
     items, resources = items_from([file])
     with resources:
         shared.gallery.reject(name, items[0], at=at)
-    shared.people_changed()
 
 
 @router.get("/faces/{face}", **JPEG)
-def face_picture(shared: Shared, face: int) -> Response:
-    """An enrolled face's crop."""
-    return jpeg(shared.gallery.picture(face))
+def face_picture(shared: Shared, face: int, time: float | None = None) -> Response:
+    """A face's crop; of a track, the one nearest to `time`."""
+    return jpeg(shared.gallery.picture(face, time))
 
 
 @router.delete("/faces/{face}", status_code=204)
 def remove_face(shared: Shared, face: int) -> None:
-    """Erase one enrolled face. A person left with none is removed."""
+    """Erase one face. A person left with no labelled face is removed."""
     shared.gallery.remove_faces([face])
-    shared.people_changed(removed=True)
 
 
 @router.post("/faces/{face}/keep", status_code=204)
 def keep_face(shared: Shared, face: int) -> None:
     """Confirm a face that was suspected or set aside."""
     shared.gallery.keep(face)
-    shared.people_changed()
 
 
-@router.get("/check", response_model=schemas.CheckAnswer)
+@router.get("/check", response_model=FindingsRecord)
 def check(shared: Shared) -> Any:
     """Suspect photos, and people who are probably enrolled twice."""
     return findings_record(shared.gallery.check())

@@ -6,21 +6,17 @@ from fastapi import APIRouter, Query, Response, UploadFile
 from starlette.exceptions import HTTPException
 
 from facehull.errors import UnreadableError
+from facehull.options import Progress
+from facehull.outputs.preview import preview
+from facehull.outputs.records import IdentifiedRecord, identified_record
 from facehull.results import Verdict
-from facehull.scanning.scanner import Progress
-from facehull.tasks.preview import preview
-from facehull.tasks.records import identified_record
-from facehull.tasks.verify import verify_with
-from facehull.web import schemas
 from facehull.web.context import AS_JOB, AsJob, Shared, items_from
 from facehull.web.jobs import Job
 
 router = APIRouter(tags=["recognition"])
 
 
-@router.post(
-    "/identify", response_model=list[schemas.IdentifiedFile], response_model_exclude_unset=True, responses=AS_JOB
-)
+@router.post("/identify", response_model=list[IdentifiedRecord], responses=AS_JOB)
 def identify(
     shared: Shared,
     files: list[UploadFile],
@@ -48,7 +44,7 @@ def verify(shared: Shared, a: UploadFile, b: UploadFile) -> Verdict:
     """Whether two uploads show the same person."""
     items, resources = items_from([a, b])
     with resources:
-        return verify_with(shared.gallery, items[:1], items[1:])
+        return shared.gallery.verify(items[:1], items[1:])
 
 
 @router.post("/preview", response_class=Response, responses={200: {"content": {"image/jpeg": {}, "video/mp4": {}}}})
@@ -61,12 +57,12 @@ def preview_upload(file: UploadFile) -> Response:
 
 
 @router.get("/jobs/{job}", tags=["jobs"])
-async def job_state(shared: Shared, job: str) -> Job:
+def job_state(shared: Shared, job: str) -> Job:
     """A job's progress, and its result once it is done."""
     return shared.jobs.get(job)
 
 
 @router.delete("/jobs/{job}", tags=["jobs"])
-async def cancel_job(shared: Shared, job: str) -> Job:
+def cancel_job(shared: Shared, job: str) -> Job:
     """Ask a job to stop. What it has saved so far stays."""
     return shared.jobs.cancel(job)

@@ -9,8 +9,8 @@ from pathlib import Path
 import uvicorn
 
 from facehull.errors import UsageError, cause_of
-from facehull.gallery.gallery import Gallery
-from facehull.scanning.scanner import Progress
+from facehull.library.gallery import Gallery
+from facehull.options import Progress
 from facehull.web.app import create_app
 from facehull.web.context import Context
 
@@ -35,7 +35,7 @@ class Server:
             raise UsageError(f"cannot listen on port {port} ({cause_of(error)}); choose another with --port") from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = self._socket.getsockname()[1]
-        self._context = Context(gallery, folder)
+        self._context = Context(gallery, folder and Path(os.path.abspath(folder)))  # noqa: PTH100 - As the library has it.
         mimetypes.add_type("text/javascript", ".js")  # Windows often has this wrong.
         self._app = create_app(self._context, self.token, self.port, max_upload)
 

@@ -98,7 +98,7 @@ function reasons(match, file) {
     h("h3", {}, labelOf(match)),
     h("p", { class: "soft" }, verdict, why.runner_up && ` Runner-up: ${why.runner_up}, ${why.runner_up_score.toFixed(2)}.`),
     match.name && h("div", { class: "faces" }, why.support.slice(0, 4).map((each) => h("figure", {},
-      face(`/faces/${each.face_id}`, each.source), h("figcaption", {}, each.name, h("br"), `weight ${each.weight.toFixed(2)}`)))),
+      face(`/faces/${each.face_id}`, each.source, each.time), h("figcaption", {}, each.name, h("br"), `weight ${each.weight.toFixed(2)}`)))),
     match.name && button(`This is not ${match.name}`, reject));
 }
 

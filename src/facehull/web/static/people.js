@@ -39,11 +39,11 @@ async function showPeople(list, search, shown = []) {
   return total;
 }
 
-function personCard({ name, faces, files, exemplars }) {
+function personCard({ name, faces, files, exemplars, moments }) {
   return acceptDrops(h("article", { class: "card", "aria-label": name },
     h("h2", {}, h("a", { href: linkTo(name) }, name)),
     h("p", { class: "soft" }, `${plural(faces, "face")} from ${plural(files, "file")}`),
-    h("div", { class: "faces" }, exemplars.map((id) => face(`/faces/${id}`, `An exemplar of ${name}`))),
+    h("div", { class: "faces" }, exemplars.map((id, row) => face(`/faces/${id}`, `An exemplar of ${name}`, moments[row]))),
     actions(name)), (dropped) => enrol(name, dropped));
 }
 

@@ -1,6 +1,6 @@
 import { api } from "./api.js";
 import { allNames } from "./people.js";
-import { attempt, button, clock, face, h, plural, refresh, runJob, tellAdded } from "./widgets.js";
+import { attempt, button, clock, face, h, plural, refresh, runJob, tell } from "./widgets.js";
 
 const shown = { groups: 20, faces: 100 };
 let following = false;
@@ -8,7 +8,7 @@ let following = false;
 export async function sortPage() {
   const page = await api("GET", "/groups", { query: { limit: 1 } });
   const title = h("h1", {}, "Sort");
-  if (!page.folder) {
+  if (!page.folder && !page.scanned) {
     return [title, h("p", { class: "empty" }, "To sort a folder of photos and clips into people, start facehull with it: ", h("code", {}, "facehull serve FOLDER"))];
   }
   if (page.job && !following) attempt(scan);
@@ -19,61 +19,63 @@ export async function sortPage() {
   return [
     title,
     h("div", { class: "row" },
-      h("span", { class: "grow" }, `${plural(page.total, "group")} in “${page.folder}”, and ${plural(page.loose, "face")} in none.`),
+      h("span", { class: "grow" }, `${plural(page.total, "group")} in ${page.folder ? `“${page.folder}”` : "the library"}, and ${plural(page.loose, "face")} in none.`),
+      button("Undo", undo),
       button("Look for new files", scan)),
     page.unreadable.length > 0 && h("details", { class: "card notice" },
       h("summary", {}, `${plural(page.unreadable.length, "file")} could not be read`), page.unreadable.map((line) => h("p", {}, line))),
     !page.total && h("p", { class: "empty" }, "No face appears twice in this folder. Add more photos to it, then look for new files."),
     await nameOptions(),
-    groups.map((group) => groupCard(group, page.version, group.size > group.faces.length && h("a", { href: `#sort/${group.number}` }, `See all ${group.size}`))),
+    groups.map((group) => groupCard(group, group.size > group.faces.length && h("a", { href: `#sort/${group.number}` }, `See all ${group.size}`))),
     groups.length < page.total && more("groups", 20),
   ];
 }
 
 export async function groupPage(number) {
-  const { version } = await api("GET", "/groups", { query: { limit: 1 } });
   const path = `/groups/${Number(number)}`;
   const group = { ...(await api("GET", path, { query: { limit: 1 } })), faces: await collect(path, "faces", shown.faces) };
   return [
     h("h1", {}, "Sort"),
     h("p", { class: "row" }, h("a", { href: "#sort" }, "All groups"), h("span", { class: "soft" }, "The least typical faces come last.")),
     await nameOptions(),
-    groupCard(group, version, group.size > group.faces.length && more("faces", 100)),
+    groupCard(group, group.size > group.faces.length && more("faces", 100)),
   ];
 }
 
-function groupCard(group, version, footer) {
+function groupCard(group, footer) {
   const name = h("input", { class: "grow", required: true, maxlength: 200, list: "names", autocomplete: "off", placeholder: "Who is this?", "aria-label": `Name for group ${group.number}` });
   const onsubmit = (event) => {
     event.preventDefault();
     attempt(async () => {
-      tellAdded(await api("POST", `/groups/${group.number}/name`, { json: { name: name.value, version } }));
+      await api("POST", "/name", { json: { name: name.value, groups: [group.number] } });
+      tell(`Group ${group.number} is now ${name.value}.`);
       if (location.hash === "#sort") refresh();
       else location.hash = "#sort";
     });
   };
-  const throwOut = async ({ index }) => {
-    await api("DELETE", `/groups/faces/${index}`, { query: { version } });
-    // Groups are numbered by size, so this one may have moved.
-    const kept = group.faces.find((each) => each.index !== index);
-    const now = location.hash !== "#sort" && (await collect("/groups", "groups", group.number + 200)).find((each) => each.faces.some((other) => other.index === kept?.index));
-    const next = now ? `#sort/${now.number}` : "#sort";
-    if (location.hash === next) refresh();
-    else location.hash = next;
+  const throwOut = async ({ id }) => {
+    await api("POST", "/split", { json: { faces: [id] } });
+    refresh();
   };
   return h("article", { class: "card", "aria-label": `Group ${group.number}` },
     h("h2", {}, group.name ?? `Group ${group.number}`, " ", h("span", { class: "soft" }, plural(group.size, "face"))),
     h("div", { class: "faces" }, group.faces.map((each) => h("figure", {},
-      face(`/groups/faces/${each.index}`, each.source + (each.start === null ? "" : ` at ${clock(each.start)}`)),
+      face(`/faces/${each.id}`, each.source + (each.start === undefined ? "" : ` at ${clock(each.start)}`)),
       button("×", () => throwOut(each), { title: "Not this person", "aria-label": `Throw out ${each.source}` })))),
     footer,
     !group.name && h("form", { class: "row", onsubmit }, name, h("button", { class: "main" }, "Name")));
 }
 
+async function undo() {
+  const { action } = await api("POST", "/undo");
+  tell(`Took back “${action}”.`);
+  refresh();
+}
+
 async function scan() {
   following = true;
   try {
-    await runJob("Sorting", () => api("POST", "/groups/scan"));
+    await runJob("Sorting", () => api("POST", "/index"));
   } finally {
     following = false;
   }

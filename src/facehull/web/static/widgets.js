@@ -108,12 +108,13 @@ export function showBlob(element, blob) {
 const inView = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     inView.unobserve(target);
-    api("GET", target.dataset.path).then((blob) => showBlob(target, blob), () => target.remove());
+    const { path, time } = target.dataset;
+    api("GET", path, { query: time ? { time } : {} }).then((blob) => showBlob(target, blob), () => target.remove());
   }
 }, { rootMargin: "400px" });
 
-export function face(path, alt) {
-  const picture = h("img", { class: "face", "data-path": path, alt, title: alt, src: "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>" });
+export function face(path, alt, time) {
+  const picture = h("img", { class: "face", "data-path": path, "data-time": String(time ?? ""), alt, title: alt, src: "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>" });
   inView.observe(picture);
   return picture;
 }

@@ -1,0 +1,189 @@
+"""name, reject, hide, split, join, merge, rename, unname and undo."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from facehull.cli import options as o
+from facehull.cli.output import count, say
+from facehull.errors import UsageError
+from facehull.results import Correction
+
+commands = Typer()
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def name(
+    call: o.Call,
+    name: o.Name,
+    path: Annotated[
+        str | None, Argument(metavar="[PATH]", help="With --box: a photo or clip.", show_default=False)
+    ] = None,
+    face: o.Faces = None,
+    group: o.Groups = None,
+    box: Annotated[
+        str | None, Option("--box", metavar="X1,Y1,X2,Y2", help="Where in PATH a face is that was not found.")
+    ] = None,
+    at: o.At = None,
+) -> None:
+    """Say that faces or groups are NAME."""
+    if (path is None) != (box is None) or (path and (face or group)):
+        raise UsageError(
+            "give --face NUMBER or --group NUMBER, or else a file with --box; `facehull add` enrols whole files"
+        )
+    with call.open() as gallery:
+        if path is None or box is None:
+            gallery.name(name, faces=face or (), groups=group or ())
+            say(f"Named {_chosen(face, group)} {name}.")
+            return
+        gallery.name_box(name, path, _box(box), at=at)
+        for each in gallery.faces(name, source=path)[-1:]:
+            unused = " It is too unclear to recognise them by, and is set aside." if each.set_aside else ""
+            say(f"Named face {each.id} {each.name}.{unused}")
+
+
+@commands.command()
+@o.taking(*o.GALLERY, "aligned")
+def reject(
+    call: o.Call,
+    name: o.Name,
+    paths: o.OptionalPaths = None,
+    face: o.Faces = None,
+    group: o.Groups = None,
+    at: o.At = None,
+    undo: Annotated[bool, Option("--undo", help="Take back all that was recorded for NAME.")] = False,
+) -> None:
+    """Say "this is not NAME" of faces, of groups, or of the face most like NAME in each file."""
+    if undo == bool(paths or face or group):
+        raise UsageError("give either what is not this person (files, --face NUMBER or --group NUMBER), or --undo")
+    with call.open() as gallery:
+        if undo:
+            say(f"Took back {count(gallery.undo_rejections(name), 'rejected face')} of {name}.")
+        if face or group:
+            gallery.reject(name, faces=face or (), groups=group or ())
+            say(f"Recorded as not {name}: {_chosen(face, group)}.")
+        for path in paths or ():
+            gallery.reject(name, path, at=at)
+            say(f"Recorded that {path} does not show {name}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def hide(
+    call: o.Call,
+    face: o.Faces = None,
+    group: o.Groups = None,
+    undo: Annotated[bool, Option("--undo", help="Bring them back.")] = False,
+) -> None:
+    """Say that faces or groups are of no interest. `faces --hidden` lists them."""
+    with call.open() as gallery:
+        (gallery.unhide if undo else gallery.hide)(faces=face or (), groups=group or ())
+    say(f"{'Brought back' if undo else 'Hid'} {_chosen(face, group)}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def split(call: o.Call, face: o.Faces = None) -> None:
+    """Take faces out of their group for good. Two or more make a new group."""
+    with call.open() as gallery:
+        gallery.split(face or ())
+        group = gallery.face((face or [0])[0]).group
+    say(f"Split off {_chosen(face, None)}{f', now in group {group}' if group else ''}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def join(
+    call: o.Call,
+    a: Annotated[int, Argument(metavar="A", help="A group's number.", show_default=False)],
+    b: Annotated[
+        int, Argument(metavar="B", help="The number that stays, unless only A has a name.", show_default=False)
+    ],
+) -> None:
+    """Say that two groups are one person."""
+    with call.open() as gallery:
+        gallery.join(a, b)
+    say(f"Joined groups {a} and {b}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def merge(
+    call: o.Call,
+    a: Annotated[str, Argument(metavar="A", help="The name that goes.", show_default=False)],
+    b: Annotated[str, Argument(metavar="B", help="The name that stays.", show_default=False)],
+    undo: Annotated[bool, Option("--undo", help="Take back an earlier merge of A into B.")] = False,
+    new_name: Annotated[
+        str | None, Option("--as", metavar="NAME", help="With --undo: another name for A, if theirs is taken.")
+    ] = None,
+    dry_run: o.DryRun = False,
+) -> None:
+    """Merge A into B: they are one person."""
+    if new_name is not None and not undo:
+        raise UsageError("--as goes with --undo")
+    with call.open() as gallery:
+        gallery.faces(b)
+        action = (
+            f"take {a} out of {b} again" if undo else f"merge {count(len(gallery.faces(a)), 'face')} of {a} into {b}"
+        )
+        if dry_run:
+            say(f"Would {action}.")
+        elif undo:
+            gallery.unmerge(a, b, new_name=new_name)
+            say(f"Took {a} out of {b} again{f', as {new_name}' if new_name else ''}.")
+        else:
+            gallery.merge(a, b)
+            say(f"Merged {a} into {b}. The same command with --undo takes that back.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def rename(
+    call: o.Call,
+    old: Annotated[str, Argument(metavar="OLD", show_default=False)],
+    new: Annotated[str, Argument(metavar="NEW", show_default=False)],
+) -> None:
+    """Give a person another name."""
+    with call.open() as gallery:
+        gallery.rename(old, new)
+    say(f"Renamed {old} to {new}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def unname(call: o.Call, name: o.Name) -> None:
+    """Take the name off a person, who stays as a group."""
+    with call.open() as gallery:
+        group = gallery.members(min(gallery.unname(name).people), limit=0).number
+    say(f"{name} is now group {group}.")
+
+
+@commands.command()
+@o.taking(*o.GALLERY)
+def undo(call: o.Call) -> None:
+    """Take back the last decision. Run it again for the one before."""
+    with call.open() as gallery:
+        say(f"Took back `{(taken := gallery.undo()).action}`: {_concerned(taken)}.")
+
+
+def _box(text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.strip("[]() ").replace(",", " ").split()]
+    except ValueError as error:
+        raise UsageError(f"--box takes four numbers, such as --box 96,40,188,161, not {text!r}") from error
+
+
+def _chosen(faces: list[int] | None, groups: list[int] | None) -> str:
+    parts = (
+        f"{kind} {numbers[0]}" if len(set(numbers)) == 1 else count(len(set(numbers)), kind)
+        for kind, numbers in (("face", faces), ("group", groups))
+        if numbers
+    )
+    return " and ".join(parts)
+
+
+def _concerned(correction: Correction) -> str:
+    people = [name or f"group {number}" for number, name in correction.people.items()]
+    people = [*people[:3], f"{len(people) - 3} more"] if len(people) > 4 else people
+    return "; ".join(filter(None, (", ".join(people), _chosen(list(correction.faces), None))))

@@ -1,0 +1,211 @@
+"""index, group, find and faces."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from facehull.cli import options as o
+from facehull.cli.face_rows import add_file, face_results
+from facehull.cli.output import Results, count, finish, plain, say, say_passed_over, say_problems
+from facehull.errors import UsageError
+from facehull.names import clean_name
+from facehull.results import Group, GroupedFile, Indexed, Problem
+
+commands = Typer()
+NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
+Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
+_MOST_NAMED, _MOST_OFFLINE = 20, 5
+
+
+@commands.command()
+@o.taking(*o.RECOGNISING, "scheduler", "json")
+def index(
+    call: o.Call,
+    paths: o.OptionalPaths = None,
+    again: Annotated[bool, Option("--again", help="Search files even if they have not changed.")] = False,
+    forget: Annotated[bool, Option("--forget", help="Take these paths out of the library instead.")] = False,
+) -> None:
+    """Take folders into the library, or bring all of them up to date."""
+    if forget and not paths:
+        raise UsageError("name the files or folders to forget; `facehull group --forget` forgets them all")
+    with call.open() as gallery:
+        if forget:
+            say(f"Took {count(gallery.forget_scans(paths), 'file')} out of the library. No file on disk was touched.")
+            return
+        account = gallery.index(paths or None, again=again)
+    if call.as_json:
+        call.results([]).add(account)
+    else:
+        _print_account(account)
+    say_problems(account.unreadable, "Cannot read ")
+    say_passed_over(account.passed_over)
+    finish(account.unreadable)
+
+
+@commands.command()
+@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+def group(
+    call: o.Call,
+    paths: o.OptionalPaths = None,
+    enrol: Annotated[
+        list[str] | None, Option("--enrol", metavar="NUMBER=NAME", help="Give a group a name. May be repeated.")
+    ] = None,
+    sheets: Annotated[
+        Path | None, Option("--sheets", metavar="DIR", help="Write a contact sheet for each group.")
+    ] = None,
+    xmp: Sidecars = False,
+    no_memory: NoMemory = False,
+    forget: Annotated[bool, Option("--forget", help="First take all files out of the library.")] = False,
+) -> None:
+    """List the people and groups in these files, or in the whole library."""
+    namings, results = [_naming(text) for text in enrol or ()], _face_results(call)
+    if no_memory and (namings or not paths):
+        raise UsageError("--no-memory needs paths, and its groups have no lasting numbers to --enrol")
+    with call.open() as gallery:
+        if forget:
+            say(f"Took {count(gallery.forget_scans(), 'file')} out of the library.")
+        if namings and paths:
+            gallery.index(paths)
+        for number, name in namings:
+            confirmed = gallery.name(name, groups=[number]).faces
+            say(f"Named group {number} {name}, and confirmed {count(len(confirmed), 'face')}.")
+        if not (paths or sheets or xmp) and results.is_table:
+            overview = gallery.groups()
+            _print_groups(overview.groups, overview.files, overview.loose)
+            return
+        grouping = gallery.group(paths or None, remember=not no_memory)
+        if sheets:
+            from facehull.outputs.sheets import write_sheets
+
+            write_sheets(gallery, grouping.groups, sheets)
+    loose = sum(seen.group is None and seen.label != "hidden" for file in grouping.files for seen in file.appearances)
+    if results.is_table:
+        say_problems((Problem(file.source, file.error) for file in grouping.files if file.error), "Cannot read ")
+    else:
+        _print_files(results, grouping.files)
+    _print_groups(grouping.groups, len(grouping.files), loose, table=results.is_table)
+    say_passed_over(grouping.passed_over)
+    _finish(grouping.files, xmp)
+
+
+@commands.command()
+@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+def find(
+    call: o.Call,
+    name: o.Name,
+    paths: o.OptionalPaths = None,
+    each_copy: Annotated[
+        bool, Option("--each-copy", help="List every copy of a picture, not only the largest.")
+    ] = False,
+    xmp: Sidecars = False,
+    no_memory: NoMemory = False,
+) -> None:
+    """List every photo and moment in which NAME appears, in these files or in the whole library."""
+    results = _face_results(call)
+    with call.open() as gallery:
+        files = gallery.find(name, paths or None, each_copy=each_copy or xmp, remember=not no_memory)
+    _print_files(results, files)
+    say(f"{name} appears in {count(sum(bool(file.appearances) for file in files), 'file')}.")
+    _finish(files, xmp)
+
+
+@commands.command()
+@o.taking(*o.GALLERY, *o.FORMATS)
+def faces(
+    call: o.Call,
+    paths: o.OptionalPaths = None,
+    group: Annotated[
+        int | None, Option("--group", metavar="NUMBER", help="Only this group's, the most typical first.")
+    ] = None,
+    hidden: Annotated[bool, Option("--hidden", help="Only the hidden ones.")] = False,
+) -> None:
+    """List faces with their numbers: those in these files, or in the whole library."""
+    results = _face_results(call)
+    with call.open() as gallery:
+        files: Sequence[GroupedFile] = gallery.group(paths or None).files
+        if group is not None:
+            files = _only(files, [seen.id for seen in gallery.members(group).appearances])
+    if hidden:
+        files = _only(files, [seen.id for file in files for seen in file.appearances if seen.label == "hidden"])
+    _print_files(results, files)
+    finish(any(file.error for file in files))
+
+
+def _only(files: Sequence[GroupedFile], faces: Sequence[int | None]) -> list[GroupedFile]:
+    """With these faces alone, and in their order."""
+    rank = {face: place for place, face in enumerate(faces)}
+    kept = (replace(file, appearances=tuple(seen for seen in file.appearances if seen.id in rank)) for file in files)
+    return sorted((file for file in kept if file.appearances), key=lambda file: rank[file.appearances[0].id])
+
+
+def _naming(text: str) -> tuple[int, str]:
+    number, equals, name = text.partition("=")
+    if not (equals and number.strip().isdecimal()):
+        raise UsageError(f"--enrol takes a group's number and a name, such as --enrol 3=Ada, not {text!r}")
+    return int(number), clean_name(name)
+
+
+def _print_account(account: Indexed) -> None:
+    kinds = ("new", "changed", "moved", "copied", "gone", "unchanged")
+    counts = {kind: getattr(account, kind) for kind in kinds}
+    counts |= {"offline": sum(each.files for each in account.offline), "unreadable": len(account.unreadable)}
+    print(f"Files: {', '.join(f'{number} {kind}' for kind, number in counts.items())}. Searched {account.searched}.")
+    found = [f"{name} ({faces})" for name, faces in list(account.found.items())[:_MOST_NAMED]]
+    found += [f"{len(account.found) - _MOST_NAMED} more people"] if len(account.found) > _MOST_NAMED else []
+    if account.groups:
+        found.append(
+            f"{count(sum(account.groups.values()), 'face')} in {count(len(account.groups), 'group')} without a name"
+        )
+    found += [f"{count(account.loose, 'face')} in no group"] if account.loose else []
+    if found:
+        print(plain(f"Found: {', '.join(found)}."))
+    for each in account.offline[:_MOST_OFFLINE]:
+        say(f"Offline: {each.folder} ({count(each.files, 'file')}).")
+    if account.offline:
+        say("Nothing of an offline folder is dropped. If it is gone for good, run `facehull index --forget FOLDER`.")
+    if account.groups:
+        say("`facehull group` lists the groups, and `facehull name NAME --group NUMBER` names one.")
+
+
+def _print_groups(groups: Sequence[Group], files: int, loose: int, *, table: bool = True) -> None:
+    with Results(["group", "person", "faces", "files", "for example"]) as results:
+        for each in groups if table else ():
+            results.add(None, [each.number, each.name, each.faces, each.files, each.appearances[0].source])
+    say(f"{count(len(groups), 'group')} in {count(files, 'file')}; {count(loose, 'face')} in no group.")
+
+
+def _face_results(call: o.Call) -> Results:
+    return face_results(["group", "person"], call, ["face", "label"])
+
+
+def _print_files(results: Results, files: Sequence[GroupedFile]) -> None:
+    from facehull.outputs.records import grouped_record
+
+    with results:
+        for file in files:
+            notes = [f"also at {copy}" for copy in file.copies]
+            rows = [
+                (
+                    seen.face,
+                    [seen.group, seen.name],
+                    [seen.id, seen.label],
+                    notes if seen is file.appearances[-1] else (),
+                )
+                for seen in file.appearances
+            ]
+            add_file(results, grouped_record(file), rows)
+
+
+def _finish(files: Sequence[GroupedFile], write_xmp: bool) -> None:
+    problems = []
+    if write_xmp:
+        from facehull.outputs.sidecars import write_sidecars
+
+        outcomes = list(write_sidecars(files))
+        problems = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
+        say_problems(problems, "No sidecar for ")
+        say(f"Wrote {count(len(outcomes) - len(problems), 'sidecar')}.")
+    finish(problems or any(file.error for file in files))

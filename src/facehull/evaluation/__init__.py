@@ -1,1 +1,0 @@
-"""Protocols, baselines, metrics and plots."""

@@ -1,1 +1,0 @@
-"""The store of enrolled people, and its promises."""

@@ -1,0 +1,1 @@
+"""The index, labels, people and queries. `Gallery` is its public face."""

@@ -1,0 +1,258 @@
+"""Adding people: one transaction for each, so that an interruption leaves nobody half made."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from facehull.errors import NoFaceError, UnreadableError, UsageError
+from facehull.face import Face
+from facehull.library.actions import Action, acting
+from facehull.library.directions import read_directions
+from facehull.library.exemplars import read_labelled
+from facehull.library.intake import Arrival, Intake
+from facehull.library.name_sources import Named
+from facehull.library.session import Session
+from facehull.matching.agreement import choose_subjects, shows_several_people
+from facehull.matching.candidates import Candidate, candidates_in, describe_all
+from facehull.names import clean_name, name_key
+from facehull.options import Progress
+from facehull.parallel import batched, ordered_map
+from facehull.results import Added, AddedFile, EnrolledFace, Problem
+from facehull.scanning.scan import Scan, Wanted
+from facehull.scanning.scanner import scan_files
+from facehull.store import files, labels, people
+from facehull.store.schema import Connection
+from facehull.store.settings import check_unchanged, write_settings
+from facehull.vision.detection import overlap
+
+SAMPLES_FROM_A_CLIP = 200
+_SAME_SHOT = 0.9
+
+
+class NothingEnrolledError(NoFaceError):
+    """`add` was left with nothing to enrol. `added` says what became of each file."""
+
+    def __init__(self, added: Added) -> None:
+        problems = (*added.unreadable, *added.skipped, *added.set_aside)
+        more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
+        super().__init__(
+            "nothing was enrolled: "
+            + (f"{problems[0].source}: {problems[0].cause}{more}" if problems else "found no photos or clips")
+        )
+        self.added = added
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    """The faces of one file that are the person's."""
+
+    arrival: Arrival
+    scan: Scan
+    faces: list[Face]
+    note: str | None
+
+
+class Enrolment:
+    """One call of `add`, which is one action in the log."""
+
+    def __init__(self, session: Session, face_number: int | None = None, progress: Progress | None = None) -> None:
+        if face_number is not None and face_number < 1:
+            raise UsageError(f"faces are numbered from 1, so {face_number} picks none")
+        self._session, self._face_number, self._workers = session, face_number, session.workers(progress)
+        self._engine, self._settings = session.prepare(progress)
+        self._action: int | None = None
+        self._enrolled: Counter[str] = Counter()
+        self._files: list[AddedFile] = []
+        self._mixed: list[str] = []
+        self._passed_over = 0
+
+    def add(self, offered: Iterable[Named | Problem]) -> Added:
+        by_person = self._new_files_by_person(
+            [each for each in offered if self._has_name(each) and isinstance(each, Named)]
+        )
+        items = [named.item for entries in by_person for named, _ in entries]
+        scans = scan_files(items, self._engine, Wanted(crops=True, every_pose=True), self._workers)
+        for entries in by_person:
+            paired = zip(entries, islice(scans, len(entries)), strict=True)
+            self._add_person(entries[0][0].name or "", [(named, arrival, scan) for (named, arrival), scan in paired])
+        added = Added(dict(self._enrolled), tuple(self._files), self._passed_over, tuple(self._mixed))
+        if not (added.enrolled or added.already_there):
+            raise NothingEnrolledError(added)
+        return added
+
+    def _add_person(self, name: str, offered: Sequence[tuple[Named, Arrival, Scan]]) -> None:
+        population = self._engine.population
+        usable = [each for each in offered if self._has_faces(each[2], name)]
+        crowds = [candidates_in(scan.faces, scan.size, population) for _, _, scan in usable]
+        subjects = choose_subjects(crowds, self._enrolled_directions(name), population)
+        choices, directions = [], []
+        for (named, arrival, scan), crowd, subject in zip(usable, crowds, subjects, strict=True):
+            if picked := self._pick(named, scan, crowd, subject):
+                note = f"took {crowd.index(picked) + 1} of {_crowd_text(crowd)}" if len(crowd) > 1 else None
+                choices.append(_Choice(arrival, scan, _within_bound(picked.faces), note))
+                directions.append(picked.direction)
+        if choices:
+            self._session.create()
+            with acting(self._session, "add", self._action) as action:
+                self._action = action.id
+                self._store(action, name, choices)
+        if shows_several_people(np.array(directions), population):
+            self._mixed.append(clean_name(name))
+
+    def _store(self, action: Action, name: str, choices: Sequence[_Choice]) -> None:
+        connection = action.connection
+        check_unchanged(connection, self._settings)
+        write_settings(connection, self._settings)
+        person = action.person_called(name)
+        before = {face.id: face for face in labels.enrolled_faces(connection, person)}
+        stored, others = self._label(action, person, choices)
+        action.follow(self._session)
+        after = {face.id: face for face in labels.enrolled_faces(connection, person)}
+        # Someone else's photo that has strayed among this person's stays that someone's.
+        if strayed := [face for face in others if after[face].set_aside == labels.STRAY]:
+            labels.take_back(connection, action.id, strayed)
+            action.follow(self._session)
+        for choice, new in zip(choices, stored, strict=True):
+            taken_from = next((others[face] for face in new if face in others), None)
+            if any(face in strayed for face in new):
+                self._files.append(AddedFile(choice.scan.source, name, "skipped", note=f"it shows {taken_from}"))
+            else:
+                self._report(
+                    choice, [after[face] for face in new], people.state_of(connection, person).name, taken_from
+                )
+        outvoted = [
+            face for face in after.values() if face.set_aside and face.id in before and not before[face.id].set_aside
+        ]
+        self._files += [_set_aside(face.source, face, ()) for face in {face.source: face for face in outvoted}.values()]
+
+    def _label(self, action: Action, person: int, choices: Sequence[_Choice]) -> tuple[list[list[int]], dict[int, str]]:
+        """For each file the faces that are newly the person's, and the names of those who had any of them."""
+        connection, stored, others = action.connection, [], dict[int, str]()
+        intake = Intake(connection, self._engine.population, self._session.options.aligned)
+        for choice in choices:
+            file = intake.open_file(choice.arrival, choice.scan)
+            intake.locate(file, choice.arrival)
+            numbers = intake.store_some(file, choice.scan, choice.faces)
+            owners = {each.face: each for each in labels.labels_on(connection, numbers) if each.kind == "is"}
+            stored.append([face for face in numbers if face not in owners or owners[face].person != person])
+            for face in set(stored[-1]) & owners.keys():
+                owner = people.state_of(connection, owners[face].person or 0).name
+                others |= {face: owner} if owner and not owners[face].set_aside else {}
+            if self._face_number is not None:  # Choosing again in a file replaces the earlier choice.
+                earlier = {face.id for face in labels.enrolled_faces(connection, person, file)} - set(numbers)
+                action.revoke(label for label in labels.labels_on(connection, earlier) if label.kind == "is")
+            action.say_is(numbers, person, confirmed=False)
+        intake.finish()
+        self._lift_old_rejections(action, person, [face for new in stored for face in new])
+        return stored, others
+
+    def _lift_old_rejections(self, action: Action, person: int, faces: list[int]) -> None:
+        """A rejection from format 1 is tied to no file, so only its looks can show that the user has overruled it."""
+        if faces and (rejections := labels.rejections_without_file(action.connection, person)):
+            population = self._engine.population
+            rejected, directions = read_directions(action.connection, [each.face for each in rejections], population)
+            alike = directions @ read_directions(action.connection, faces, population)[1].T
+            action.revoke(each for each in rejections if each.face in rejected[alike.max(1) > _SAME_SHOT])
+
+    def _report(self, choice: _Choice, new: list[EnrolledFace], name: str | None, taken_from: str | None) -> None:
+        source, numbers = choice.scan.source, tuple(face.id for face in new)
+        self._enrolled.update(face.name for face in new if not face.set_aside)
+        if new and all(face.set_aside for face in new):
+            self._files.append(_set_aside(source, new[0], numbers))
+        else:
+            note = "; ".join(filter(None, (choice.note, taken_from and f"took the face that was {taken_from}'s")))
+            status = "enrolled" if new else "already there"
+            self._files.append(AddedFile(source, name, status, numbers, note or None, choice.scan.error))  # type: ignore[arg-type]
+
+    def _new_files_by_person(self, offered: Sequence[Named]) -> list[list[tuple[Named, Arrival]]]:
+        by_person: dict[str, list[tuple[Named, Arrival]]] = {}
+        arrivals = ordered_map(Arrival.if_readable, (named.item for named in offered), self._workers.jobs)
+        may_be_known, exported = self._session.database.exists() and self._face_number is None, dict[int, set[bytes]]()
+        for number, batch in enumerate(batched(zip(offered, arrivals, strict=True), 100)):
+            self._workers.report("Reading files", 100 * number, len(offered))
+            known = set()
+            if may_be_known:
+                with self._session.database.reading() as connection:
+                    known = {named for named, arrival in batch if _is_enrolled(connection, named, arrival, exported)}
+            for named, arrival in batch:
+                if named in known:
+                    self._files.append(AddedFile(named.item.label, named.name, "already there"))
+                else:
+                    by_person.setdefault(name_key(named.name or ""), []).append((named, arrival))
+        return list(by_person.values())
+
+    def _has_name(self, file: Named | Problem) -> bool:
+        if isinstance(file, Problem):
+            self._files.append(AddedFile(file.source, None, "unreadable", error=file.cause))
+            return False
+        try:
+            if file.name is not None:
+                return bool(clean_name(file.name))
+            if file.item.must_be_media:
+                file.item.open().close()
+                self._files.append(
+                    AddedFile(file.item.label, None, "skipped", note="nothing says whose it is; use --name")
+                )
+            else:
+                self._passed_over += 1
+        except (UsageError, UnreadableError) as error:
+            self._files.append(AddedFile(file.item.label, None, "unreadable", error=str(error)))
+        return False
+
+    def _has_faces(self, scan: Scan, name: str) -> bool:
+        if scan.passed_over:
+            self._passed_over += 1
+        elif not scan.faces:
+            status, note = ("unreadable", None) if scan.error else ("skipped", "no face found")
+            self._files.append(AddedFile(scan.source, name, status, note=note, error=scan.error))  # type: ignore[arg-type]
+        return bool(scan.faces)
+
+    def _enrolled_directions(self, name: str) -> np.ndarray:
+        if self._session.database.exists():
+            with self._session.database.reading() as connection:
+                check_unchanged(connection, self._settings)
+                known = read_labelled(connection, people.find_person(connection, name) or 0, self._engine.population)
+                return known.directions[known.in_use]
+        return np.empty((0, len(self._engine.population.mean)), np.float32)
+
+    def _pick(self, named: Named, scan: Scan, crowd: list[Candidate], subject: Candidate | None) -> Candidate | None:
+        cause = f"shows {_crowd_text(crowd)}; choose one with --face NUMBER"
+        if named.region is not None and scan.size:
+            boxes = np.array([candidate.faces[0].box for candidate in crowd], float)
+            fit = overlap(named.region * (scan.size * 2), boxes)[0]
+            subject, cause = crowd[fit.argmax()] if fit.max() > 0.15 else None, "no face found in the named region"
+        elif self._face_number is not None:
+            subject = crowd[self._face_number - 1] if self._face_number <= len(crowd) else None
+        if subject is None:
+            self._files.append(AddedFile(scan.source, named.name, "skipped", note=cause, error=scan.error))
+        return subject
+
+
+def _is_enrolled(connection: Connection, named: Named, arrival: Arrival, exported: dict[int, set[bytes]]) -> bool:
+    """Whether the person has a face from this file, or it is one of their crops as `export` wrote it."""
+    person = people.find_person(connection, named.name or "")
+    if person is None:
+        return False
+    if person not in exported:
+        exported[person] = {hashlib.sha256(jpeg).digest() for jpeg in labels.labelled_pictures(connection, person)}
+    file = files.find_file(connection, arrival.content.digest)
+    return arrival.content.digest in exported[person] or bool(
+        file and labels.enrolled_faces(connection, person, file.id)
+    )
+
+
+def _within_bound(faces: list[Face]) -> list[Face]:
+    share = min(SAMPLES_FROM_A_CLIP / sum(len(face.samples) for face in faces), 1)
+    return [face.thinned(max(round(share * len(face.samples)), 1)) for face in faces]
+
+
+def _set_aside(source: str, face: EnrolledFace, stored: tuple[int, ...]) -> AddedFile:
+    return AddedFile(source, face.name, "set aside", stored, f"{face.set_aside} (face {face.id} of {face.name})")
+
+
+def _crowd_text(crowd: Sequence[Candidate]) -> str:
+    return f"{len(crowd)} {'people' if crowd[1:] else 'person'} ({describe_all(crowd)})"

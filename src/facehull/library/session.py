@@ -1,0 +1,222 @@
+"""An open gallery's engine and matcher, kept in step with the file and with what the caller asked for."""
+
+import os
+import threading
+import warnings
+import zlib
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from facehull.errors import FallbackWarning, GalleryError, NetworksUnavailableError
+from facehull.fitted import load_fitted
+from facehull.library.rebuilding import rebuild
+from facehull.library.snapshot import Snapshot, take_snapshot
+from facehull.media.sources import Item, Sources, items_of
+from facehull.options import Options, Progress, Setup, optional_path
+from facehull.scanning.scanner import Workers
+from facehull.store.database import Database
+from facehull.store.settings import Settings, read_settings, read_value, write_settings
+from facehull.vision.descriptors import block_count
+from facehull.vision.engine import Engine, load_engine, load_engine_or_classic
+from facehull.vision.population import Population, load_calibration
+
+if TYPE_CHECKING:
+    from facehull.matching.trained_model import TrainedModel
+
+
+class Session:
+    """What all the library's work shares. Networks are loaded only when a picture has to be looked at."""
+
+    def __init__(self, database: Database, options: Options) -> None:
+        self.database, self.options = database, options
+        self._engine_lock, self._snapshot_lock = threading.RLock(), threading.Lock()
+        self._ready: tuple[Settings | None, Engine, Settings] | None = None
+        self._population: tuple[Settings, Population] | None = None
+        self._snapshot: tuple[Settings, Snapshot] | None = None
+
+    def workers(self, progress: Progress | None = None) -> Workers:
+        return Workers.of(self.options, progress)
+
+    def items(self, sources: Sources) -> list[Item]:
+        """Without the gallery's own files: merely closing one would let go of SQLite's locks on it."""
+        own = self.database.own_files
+        names = {Path(path).name for path in own}
+        return [
+            item
+            for item in items_of(sources)
+            if not (item.below and item.below[-1] in names and os.path.realpath(item.label) in own)
+        ]
+
+    def stored_settings(self) -> Settings | None:
+        if not self.database.exists():
+            return None
+        with self.database.reading() as connection:
+            return read_settings(connection)
+
+    def engine(self, progress: Progress | None = None) -> Engine:
+        return self.prepare(progress)[0]
+
+    def prepare(self, progress: Progress | None = None) -> tuple[Engine, Settings]:
+        """The engine to use, and the settings in force."""
+        stored = self.stored_settings()
+        with self._engine_lock:
+            if self._ready is None or stored not in (self._ready[0], self._ready[2]):
+                workers = self.workers(progress)
+                engine, settings = self._for_new(workers) if stored is None else self._for_stored(stored, workers)
+                self._ready = self.stored_settings(), engine, _with_method(settings, self.options)
+            return self._ready[1:]
+
+    def create(self, progress: Progress | None = None) -> Settings:
+        """Make the file if it is not there yet. Gives the settings in force."""
+        stored = self.stored_settings()
+        if stored is not None and not stored.standing_in:
+            return self._in_force(stored)
+        settings = self.prepare(progress)[1]
+        if stored is None:
+            with self.database.writing() as connection:
+                write_settings(connection, read_settings(connection) or settings)
+        return settings
+
+    def settings(self) -> Settings:
+        with self.database.reading() as connection:
+            stored = read_settings(connection)
+        return self._in_force(stored) if stored else self.prepare()[1]
+
+    def population(self) -> Population:
+        settings, known = self.settings(), self._population
+        if known is None or known[0] != settings:
+            known = self._population = settings, self._population_of(settings)
+        return known[1]
+
+    def blocks(self) -> int:
+        return block_count(self.settings().descriptor)
+
+    def snapshot(self) -> Snapshot:
+        with self.database.reading() as connection:
+            revision, settings = read_value(connection, "revision"), self.settings()
+        with self._snapshot_lock:
+            if self._snapshot is None or (self._snapshot[0], self._snapshot[1].revision) != (settings, revision):
+                self._snapshot = None  # A large gallery should not be in memory twice.
+                self._snapshot = settings, take_snapshot(self.database, self.population(), settings)
+            return self._snapshot[1]
+
+    def rebuild(self, options: Options) -> None:
+        with self._engine_lock:
+            with self.database.reading() as connection:
+                stored = read_settings(connection)
+            assert stored is not None
+            asked = setup_of(options)
+            keeps_descriptor = not (asked.descriptor or asked.network) and asked.engine in (None, stored.engine)
+            if stored.standing_in and asked.engine is None:
+                wanted = asked.descriptor or (None if asked.network else stored.wanted_descriptor)
+                setup = replace(asked, descriptor=wanted)
+            elif keeps_descriptor:
+                setup = stored.setup(asked.models)
+            else:
+                setup = replace(asked, engine=asked.engine or stored.engine)
+            engine = load_engine(replace(setup, aligned=False), self.options.progress)
+            settings = replace(_settings_of(engine), method=stored.method)
+            if settings.identity == stored.identity and options.method is None:
+                settings = replace(settings, model=stored.model, model_hash=stored.model_hash)
+            settings = _with_method(settings, options)
+            only_method = settings.faces_as(stored) and (options.method or options.model)
+            rebuild(self.database, engine, settings, self.workers(), describe=not only_method)
+            self.options = replace(self.options, engine=None, descriptor=None, method=None, model=None, network=None)
+            self._ready = None
+
+    def _in_force(self, stored: Settings) -> Settings:
+        asked = self.options.setup
+        for what, wanted, actual in (
+            ("engine", asked.engine, stored.engine),
+            ("descriptor", asked.completed().descriptor if asked.network else asked.descriptor, stored.descriptor),
+        ):
+            if wanted not in (None, actual) and not (stored.standing_in and wanted == stored.wanted_descriptor):
+                is_network = what == "descriptor" and asked.network
+                option = f"--network {asked.network}" if is_network else f"--{what} {wanted}"
+                raise GalleryError(
+                    f"{self.database.path} uses the {actual} {what}; to change that, run `facehull rebuild {option}`"
+                )
+        return _with_method(replace(stored, network=str(asked.network)) if asked.network else stored, self.options)
+
+    def _population_of(self, settings: Settings) -> Population:
+        if (network := optional_path(settings.network)) is None:
+            return Population.restore(load_fitted(f"population_{settings.descriptor}"))
+        return load_calibration(network, settings.identity)
+
+    def _for_new(self, workers: Workers) -> tuple[Engine, Settings]:
+        setup = setup_of(self.options)
+        engine = load_engine_or_classic(setup, workers.progress)
+        standing_in = setup.engine is None and engine.setup.engine == "classic"
+        return engine, replace(
+            _settings_of(engine), standing_in=standing_in, wanted_descriptor=setup.descriptor if standing_in else None
+        )
+
+    def _for_stored(self, stored: Settings, workers: Workers) -> tuple[Engine, Settings]:
+        asked = self.options.setup
+        if stored.standing_in and asked.engine != "classic":
+            stored = self._upgraded(stored, workers)
+        stored = self._in_force(stored)
+        engine = load_engine(stored.setup(asked.models, asked.aligned), workers.progress)
+        if engine.descriptor.identity != stored.identity:
+            first = "`facehull calibrate` and " if stored.network else ""
+            raise GalleryError(f"{self.database.path} was made with another network; run {first}`facehull rebuild`")
+        if _settings_of(engine).calibration != stored.calibration:
+            raise GalleryError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
+        return engine, stored
+
+    def _upgraded(self, stored: Settings, workers: Workers) -> Settings:
+        try:
+            engine = load_engine(Setup("neural", stored.wanted_descriptor, self.options.setup.models), workers.progress)
+        except NetworksUnavailableError as error:
+            if self.options.engine is not None:
+                raise
+            warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
+            return stored
+        if self.database.is_read_only():
+            return stored
+        settings = replace(_settings_of(engine), method=stored.method)
+        rebuild(self.database, engine, settings, workers, describe=True)
+        return settings
+
+
+def setup_of(options: Options) -> Setup:
+    """A trained model brings its own engine and descriptor."""
+    setup = options.setup
+    if options.model is None:
+        return setup
+    model = model_of(options)[0]
+    descriptor = setup.descriptor or (None if setup.network or model.descriptor == "custom" else model.descriptor)
+    return replace(setup, engine=setup.engine or model.engine, descriptor=descriptor)
+
+
+def model_of(options: Options, identity: str | None = None) -> "tuple[TrainedModel, str]":
+    """The model that was asked for, checked against a descriptor's `identity`, and its hash."""
+    from facehull.matching.trained_model import load_model
+
+    path = optional_path(options.model)
+    assert path is not None
+    model, digest = load_model(path)
+    model.check_fits(identity or model.identity)
+    return model, digest
+
+
+def _with_method(settings: Settings, options: Options) -> Settings:
+    """These settings, with the method and model that were asked for."""
+    if options.model is not None:
+        digest = model_of(options, settings.identity)[1]
+        return replace(settings, method="ranking", model=str(optional_path(options.model)), model_hash=digest)
+    if options.method not in (None, settings.method):
+        return replace(settings, method=options.method or "", model=None, model_hash=None)
+    return settings
+
+
+def _settings_of(engine: Engine) -> Settings:
+    setup = engine.setup
+    assert setup.engine and setup.descriptor
+    settings = Settings(setup.engine, setup.descriptor, engine.descriptor.identity)
+    if setup.network is None:
+        return settings
+    return replace(
+        settings, network=str(setup.network), calibration=f"{zlib.crc32(engine.population.mean.tobytes()):08x}"
+    )

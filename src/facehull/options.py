@@ -1,0 +1,104 @@
+"""The options that the library's calls share, and which of them go together."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from facehull.errors import UsageError
+from facehull.parallel import resolve_jobs
+
+ENGINE_DESCRIPTORS = {"neural": "sface", "classic": "mlbp"}
+DESCRIPTORS = ("sface", "mlbp", "lbp", "pixels")
+CUSTOM = "custom"
+"""The descriptor of a network that the user plugs in."""
+METHODS = ("hull", "ranking", "vote")
+STRANGER_RATE = 0.01
+PathLike = str | os.PathLike[str]
+Progress = Callable[[str, float, float], None]
+"""Told what is being done, how much of it is done, and of how much. It may raise, to cancel the work."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How faces are found and described. No engine means `neural`, or `classic` while the networks are away."""
+
+    engine: str | None = None
+    descriptor: str | None = None
+    models: Path | None = None
+    network: Path | None = None
+    aligned: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("engine", self.engine, tuple(ENGINE_DESCRIPTORS))
+        if self.network is None:
+            check_choice("descriptor", self.descriptor, DESCRIPTORS)
+        elif self.descriptor not in (None, CUSTOM):
+            raise UsageError("a plugged-in network is the descriptor; give only one of the two")
+
+    def completed(self) -> "Setup":
+        """With the defaults filled in."""
+        engine = self.engine or "neural"
+        return replace(
+            self, engine=engine, descriptor=self.descriptor or (CUSTOM if self.network else ENGINE_DESCRIPTORS[engine])
+        )
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `Gallery`, `verify`, `group`, `train` and `calibrate`.
+
+    What is None is taken from the gallery, or else from the defaults.
+    """
+
+    engine: str | None = None
+    descriptor: str | None = None
+    method: str | None = None
+    model: PathLike | None = None
+    """A file from `facehull.train`."""
+    models: PathLike | None = None
+    """A folder with the two networks."""
+    network: PathLike | None = None
+    """A folder with an embedding network of the user's own."""
+    stranger_rate: float = STRANGER_RATE
+    """The share of strangers that may be given a name; 1 forces a choice."""
+    aligned: bool = False
+    """The pictures are already face crops."""
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_rate(self.stranger_rate)
+        check_choice("method", self.method, METHODS)
+        resolve_jobs(self.jobs)
+        if self.model and self.method not in (None, "ranking"):
+            raise UsageError(f"a trained model is for the ranking method, not for {self.method}")
+        self.setup.completed()
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(
+            self.engine, self.descriptor, optional_path(self.models), optional_path(self.network), self.aligned
+        )
+
+    def without(self, *names: str) -> "Options":
+        """For a call that has no use for these options, and must not seem to follow them."""
+        if given := [name for name in names if getattr(self, name) != getattr(Options, name)]:
+            raise UsageError(f"{given[0]} has no meaning here; leave it out")
+        return self
+
+
+def check_choice(what: str, value: str | None, allowed: tuple[str, ...]) -> None:
+    if value is not None and value not in allowed:
+        raise UsageError(f"{what} must be one of {', '.join(allowed)}, not {value!r}")
+
+
+def check_rate(rate: float) -> float:
+    if not 0 < rate <= 1:
+        raise UsageError(f"the stranger rate is a share above 0 and up to 1, such as 0.01 for 1%, not {rate}")
+    return rate
+
+
+def optional_path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path).expanduser().absolute()

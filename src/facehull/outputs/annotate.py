@@ -1,0 +1,180 @@
+"""Labelled copies of photos and clips, subtitles, and the picture that explains a match."""
+
+import html
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from facehull.arrays import Pixels
+from facehull.errors import NotMediaError, UsageError
+from facehull.face import Box
+from facehull.files import write_file
+from facehull.library.gallery import Gallery
+from facehull.media.photo import encode_jpeg
+from facehull.media.sources import Item, Source, items_of
+from facehull.options import PathLike, Progress
+from facehull.outputs.drawing import UNKNOWN, draw_labels, sheet
+from facehull.results import Identified, Match
+from facehull.vision.crops import cut_out
+from facehull.vision.detection import Detection
+
+_LONGEST_STEM = 200
+_MARK = "Annotated by facehull"
+
+
+def annotate(
+    source: Source | Item,
+    matches: Sequence[Match],
+    target: PathLike,
+    *,
+    progress: Callable[[float], None] | None = None,
+) -> list[Path]:
+    """Draw the matches on their photo or clip: a JPEG, or an MP4 with its sound and WebVTT subtitles beside it.
+
+    `target` gets the suffix that fits. Gives the files written.
+    """
+    items = list(items_of(source))
+    if len(items) != 1:
+        raise UsageError("annotate takes one photo or clip")
+    item, target = items[0], Path(target)
+    try:
+        pixels = item.photo().pixels
+    except NotMediaError:
+        return _annotate_clip(item, matches, _output(item, target, ".mp4"), progress)
+    target = _output(item, target, ".jpg")
+    write_file(
+        target, encode_jpeg(draw_labels(pixels, [(match.face.box, match.name) for match in matches]), comment=_MARK)
+    )
+    return [target]
+
+
+class OutputFolder:
+    """Annotated copies in the layout of the given folders, under names that are neither each other's nor an input's."""
+
+    def __init__(self, folder: Path, items: Sequence[Item], gallery: Gallery, progress: Progress) -> None:
+        self._folder, self._gallery, self._progress = folder, gallery, progress
+        self._items = {item.label: item for item in items}
+        self._inputs = {os.path.realpath(item.label) for item in items}
+        self._taken: set[str] = set()
+
+    def write(self, result: Identified) -> None:
+        if result.error and not result.matches:
+            return
+        item = self._items[result.source]
+        target = self._free_name(item, "", ".mp4" if result.is_video else ".jpg")
+        annotate(
+            item, result.matches, target, progress=lambda share: self._progress("Writing the labelled clip", share, 1)
+        )
+        explained = [match for match in result.matches if match.explanation]
+        for number, picture in enumerate(explanation_pictures(self._gallery, item, explained) if explained else (), 1):
+            write_file(self._free_name(item, f"-why-{number}", ".jpg"), picture)
+
+    def _free_name(self, item: Item, tag: str, suffix: str) -> Path:
+        *parents, name = item.below or (Path(item.label).name,)
+        stem = Path(name).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") + tag
+        target, copy = self._folder.joinpath(*parents, stem + suffix), 1
+        while not self._is_free(target):
+            copy += 1
+            target = target.with_name(f"{stem}-{copy}{suffix}")
+        self._taken.add(str(target).casefold())
+        return target
+
+    def _is_free(self, target: Path) -> bool:
+        """An earlier run's copy may be replaced. Any other file might be an original."""
+        if str(target).casefold() in self._taken or os.path.realpath(target) in self._inputs:
+            return False
+        if not target.exists():
+            return not (target.suffix == ".mp4" and target.with_suffix(".vtt").exists())
+        with target.open("rb") as file:
+            return _MARK.encode() in file.read(4096)
+
+
+def subtitles(matches: Sequence[Match]) -> str:
+    """WebVTT, with one cue for each track."""
+
+    def stamp(seconds: float | None) -> str:
+        minutes, milliseconds = divmod(round((seconds or 0) * 1000), 60_000)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+    cues = (
+        f"{stamp(m.face.start)} --> {stamp(m.face.end)}\n{html.escape(m.name or UNKNOWN, quote=False)}\n"
+        for m in matches
+    )
+    return "\n".join(["WEBVTT\n", *cues])
+
+
+def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match]) -> list[bytes]:
+    """For each explained match, a JPEG of the face beside the enrolled pictures that it relied on."""
+    pictures = []
+    for match, face in zip(matches, face_crops(item, matches), strict=True):
+        assert match.explanation is not None
+        tiles: list[tuple[bytes | Pixels, str]] = [(face, f"this face\nscore {match.score:.2f}")]
+        tiles += [
+            (gallery.picture(each.face_id, each.time), f"{each.name}\nweight {each.weight:.2f}")
+            for each in match.explanation.support
+        ]
+        rival = (
+            f"; runner-up {match.explanation.runner_up} ({match.explanation.runner_up_score:.2f})"
+            if match.explanation.runner_up
+            else ""
+        )
+        pictures.append(encode_jpeg(sheet(tiles, f"{match.name or UNKNOWN}{rival}"), comment=_MARK))
+    return pictures
+
+
+def face_crops(item: Item, matches: Sequence[Match]) -> list[Pixels]:
+    def crop(pixels: Pixels, match: Match) -> Pixels:
+        return cut_out(pixels, Detection(np.array(match.face.box, float), None, 1.0))[0]
+
+    if not matches or matches[0].face.time is None:
+        pixels = item.photo().pixels
+        return [crop(pixels, match) for match in matches]
+    from facehull.media.video import Clip
+
+    waiting, crops = sorted(range(len(matches)), key=lambda index: -(matches[index].face.time or 0)), {}
+    with item.open() as file, Clip(file) as clip:
+        for frame in clip.frames():
+            while waiting and frame.time >= (matches[waiting[-1]].face.time or 0) - 1e-3:
+                crops[waiting[-1]] = crop(frame.pixels(), matches[waiting[-1]])
+                waiting.pop()
+            if not waiting:
+                break
+    return [crops.get(index, np.zeros((8, 8, 3), np.uint8)) for index in range(len(matches))]
+
+
+def _output(item: Item, target: Path, suffix: str) -> Path:
+    kept = (".jpg", ".jpeg") if suffix == ".jpg" else (suffix,)
+    target = target if target.suffix.lower() in kept else target.with_suffix(suffix)
+    if isinstance(item.content, Path) and target.exists() and target.samefile(item.content):
+        raise UsageError(f"{target} is the original, which is never changed; choose another name")
+    return target
+
+
+def _annotate_clip(
+    item: Item, matches: Sequence[Match], target: Path, progress: Callable[[float], None] | None
+) -> list[Path]:
+    from facehull.media.video import Clip, Frame
+    from facehull.media.video_writer import rewrite_clip
+
+    spans = np.array([(match.face.start or 0, match.face.end or 0) for match in matches]).reshape(-1, 2)
+    paths = [np.array([(time, *box) for time, box in match.face.path or [(0, match.face.box)]]) for match in matches]
+
+    def box_at(index: int, time: float) -> Box:
+        x1, y1, x2, y2 = (round(float(np.interp(time, paths[index][:, 0], side))) for side in paths[index].T[1:])
+        return x1, y1, x2, y2
+
+    with item.open() as file, Clip(file) as clip:
+
+        def redraw(frame: Frame) -> Pixels:
+            if progress and clip.duration:
+                progress(min(frame.time / clip.duration, 1))
+            present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
+            return draw_labels(
+                frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]
+            )
+
+        rewrite_clip(clip, target, redraw, label=_MARK)
+    write_file(target.with_suffix(".vtt"), subtitles(matches).encode())
+    return [target, target.with_suffix(".vtt")]

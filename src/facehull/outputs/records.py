@@ -1,0 +1,166 @@
+"""Each result's one JSON form, which the command line prints and the REST API returns and documents."""
+
+from dataclasses import asdict
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
+
+from facehull.face import Face
+from facehull.names import storable
+from facehull.results import (
+    Added,
+    AddedFile,
+    Appearance,
+    EnrolledFace,
+    Explanation,
+    Findings,
+    Group,
+    GroupedFile,
+    Identified,
+    Match,
+)
+
+
+class PlaceRecord(TypedDict):
+    box: list[int]
+    start: NotRequired[float]
+    end: NotRequired[float]
+
+
+class MatchRecord(PlaceRecord):
+    name: str | None
+    score: float
+    confidence: float
+    explanation: NotRequired[Explanation]
+    path: NotRequired[list[list[float]]]
+    """Rows of time, x1, y1, x2, y2."""
+
+
+class AppearanceRecord(PlaceRecord):
+    id: int | None
+    group: int | None
+    person: str | None
+    score: float
+    label: Literal["is", "not", "hidden"] | None
+
+
+class MemberRecord(AppearanceRecord):
+    source: str
+    index: int | None
+    """The same as `id`."""
+
+
+class FileRecord(TypedDict):
+    source: str
+    error: str | None
+    size: tuple[int, int] | None
+    video: bool
+
+
+class IdentifiedRecord(FileRecord):
+    faces: list[MatchRecord]
+
+
+class GroupedRecord(FileRecord):
+    faces: list[AppearanceRecord]
+    taken: str | None
+    copies: list[str]
+
+
+class GroupRecord(TypedDict):
+    number: int
+    name: str | None
+    size: int
+    files: int
+    faces: list[MemberRecord]
+
+
+class AddedRecord(TypedDict):
+    enrolled: dict[str, int]
+    passed_over: int
+    mixed: list[str]
+    files: list[AddedFile]
+
+
+class SuspectRecord(TypedDict):
+    id: int
+    name: str
+    source: str
+    time: float | None
+    set_aside: str | None
+    reason: str
+
+
+class TwinsRecord(TypedDict):
+    names: list[str]
+    score: float
+
+
+class FindingsRecord(TypedDict):
+    faces: list[SuspectRecord]
+    twins: list[TwinsRecord]
+
+
+def identified_record(result: Identified, *, paths: bool = False) -> IdentifiedRecord:
+    return {**_file_record(result), "faces": [_match_record(match, paths) for match in result.matches]}
+
+
+def grouped_record(file: GroupedFile) -> GroupedRecord:
+    faces = [_appearance_record(appearance) for appearance in file.appearances]
+    return {**_file_record(file), "faces": faces, "taken": file.taken, "copies": list(file.copies)}
+
+
+def group_record(group: Group) -> GroupRecord:
+    faces: list[MemberRecord] = [
+        {**_appearance_record(seen), "source": storable(seen.source), "index": seen.id} for seen in group.appearances
+    ]
+    return {"number": group.number, "name": group.name, "size": group.faces, "files": group.files, "faces": faces}
+
+
+def added_record(added: Added) -> AddedRecord:
+    return {
+        "enrolled": added.enrolled,
+        "passed_over": added.passed_over,
+        "mixed": list(added.mixed),
+        "files": list(added.files),
+    }
+
+
+def findings_record(findings: Findings) -> FindingsRecord:
+    return {
+        "faces": [_suspect_record(face, reason) for face, reason in findings.faces],
+        "twins": [{"names": [first, second], "score": score} for first, second, score in findings.twins],
+    }
+
+
+def _suspect_record(face: EnrolledFace, reason: str) -> Any:
+    return asdict(face) | {"reason": reason}
+
+
+def _file_record(result: Identified | GroupedFile) -> FileRecord:
+    return {"source": result.source, "error": result.error, "size": result.size, "video": result.is_video}
+
+
+def _match_record(match: Match, paths: bool) -> MatchRecord:
+    record: MatchRecord = {
+        **_place(match.face),
+        "name": match.name,
+        "score": match.score,
+        "confidence": match.confidence,
+    }
+    if match.explanation:
+        record["explanation"] = match.explanation
+    if paths and match.face.path:
+        record["path"] = [[time, *box] for time, box in match.face.path]
+    return record
+
+
+def _appearance_record(seen: Appearance) -> AppearanceRecord:
+    said = {"id": seen.id, "group": seen.group, "person": seen.name, "score": seen.face.score, "label": seen.label}
+    return {**_place(seen.face), **said}  # type: ignore[typeddict-item]
+
+
+def _place(face: Face) -> PlaceRecord:
+    if face.start is None or face.end is None:
+        return {"box": list(face.box)}
+    return {"box": list(face.box), "start": face.start, "end": face.end}

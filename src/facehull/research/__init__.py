@@ -1,0 +1,1 @@
+"""Training, evaluation, baselines and their plots."""

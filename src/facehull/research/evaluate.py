@@ -1,0 +1,131 @@
+"""Evaluating systems on a folder of people."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from facehull.core.ranking import RankingSettings
+from facehull.core.samples import group_rows
+from facehull.errors import UnreadableError, UsageError
+from facehull.files import write_file
+from facehull.library.session import model_of, setup_of
+from facehull.media.sources import Item, items_of
+from facehull.options import STRANGER_RATE, Options, check_choice, check_rate
+from facehull.research import protocols
+from facehull.research.face_set import FaceSet, read_face_set
+from facehull.research.pairs import draw_pairs, read_pairs
+from facehull.research.protocols import Report
+from facehull.research.systems import SYSTEMS, Learner
+from facehull.results import Problem
+from facehull.scanning.scanner import Workers
+from facehull.vision.engine import load_engine_or_classic
+
+
+class Evaluation:
+    """`unreadable` gathers the files that had to be left out."""
+
+    def __init__(
+        self,
+        options: Options,
+        systems: Sequence[str],
+        *,
+        train: Path | None = None,
+        labels: bool = True,
+        settings: RankingSettings | None = None,
+    ) -> None:
+        for system in systems:
+            check_choice("a system", system, SYSTEMS)
+        self.systems, self._workers = list(dict.fromkeys(systems)), Workers.of(options)
+        self.engine = load_engine_or_classic(setup_of(options), self._workers.progress)
+        self.unreadable: list[Problem] = []
+        self._train, self._labels = train, labels
+        self._learner = Learner(self.engine.population, settings=settings or RankingSettings(), jobs=self._workers.jobs)
+        if options.model:
+            self._learner = replace(self._learner, model=model_of(options, self.engine.descriptor.identity)[0].ranking)
+
+    def on_pairs(self, folder: Path, pairs_file: Path) -> dict[str, Report]:
+        items, pairs = read_pairs(pairs_file, _items(folder))
+        learner, faces = self._trained_learner(), self._read(items)
+        if len(faces) != len(items):
+            raise UnreadableError(
+                "; ".join(f"{each.source}: {each.cause}" for each in self.unreadable[:3])
+                or "pairs must name photos, not clips"
+            )
+        return {"verification": protocols.verification(learner, self.systems, faces, pairs)}
+
+    def on_folder(
+        self, folder: Path, probe_folder: Path | None = None, enrol: int | None = None, rate: float = STRANGER_RATE
+    ) -> dict[str, Report]:
+        """Enrol `folder` and probe with `probe_folder`, or else split each person's files between the two."""
+        check_rate(rate)
+        gallery = self._read(_people(folder))
+        probes = self._read(_people(probe_folder)) if probe_folder else None
+        if probes is None or enrol is not None:
+            first = _first_files(gallery, enrol)
+            gallery, probes = gallery.rows(first), probes or gallery.rows(~first)
+        people = np.unique(gallery.with_faces().names)
+        if len(people) < 2 or not np.isin(probes.names, people).any():
+            raise UsageError("evaluation needs two or more people, and photos of them left to probe with")
+        learner = self._trained_learner()
+        self._workers.report("Evaluating", 0, 3)
+        reports = {"identification": protocols.identification(learner, self.systems, gallery, probes)}
+        self._workers.report("Evaluating", 1, 3)
+        if pairs := draw_pairs(probes.labels):
+            enrolled = gallery.with_faces()
+            trained = (
+                learner if self._train else replace(learner, descriptors=enrolled.descriptors, labels=enrolled.labels)
+            )
+            reports["verification"] = protocols.verification(trained, self.systems, probes, pairs)
+        self._workers.report("Evaluating", 2, 3)
+        if np.isin(probes.names, gallery.names).all():
+            gallery = gallery.rows(np.isin(gallery.names, people[: (len(people) + 1) // 2]))
+        if 0 < np.isin(probes.names, gallery.names).sum() < len(probes):
+            reports["open_set"] = protocols.open_set(learner, self.systems, gallery, probes, rate)
+        return reports
+
+    def _trained_learner(self) -> Learner:
+        if self._train is None:
+            return self._learner
+        faces = self._read(_items(self._train)).with_faces()
+        labelled = self._labels and len(np.unique(faces.names)) > 1
+        return replace(self._learner, descriptors=faces.descriptors, labels=faces.labels if labelled else None)
+
+    def _read(self, items: Sequence[Item]) -> FaceSet:
+        faces = read_face_set(items, self.engine, self._workers)
+        self.unreadable += faces.unreadable
+        return faces
+
+
+def save_reports(reports: dict[str, Report], folder: Path) -> None:
+    """`results.json`, and a plot for each protocol."""
+    write_file(folder / "results.json", json.dumps(reports).encode())
+    from facehull.research.plots import plot_reports
+
+    plot_reports(reports, folder)
+
+
+def _items(folder: Path) -> list[Item]:
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder")
+    return list(items_of(folder))
+
+
+def _people(folder: Path) -> list[Item]:
+    items = [item for item in _items(folder) if len(item.below) > 1]
+    if not items:
+        raise UsageError(f"{folder} needs one sub-folder of photos for each person")
+    return items
+
+
+def _first_files(faces: FaceSet, count: int | None) -> np.ndarray:
+    """Each person's first `count` files, by default half of them. A clip's frames stay together."""
+    if count is not None and count < 1:
+        raise UsageError(f"at least one photo of each person must be enrolled, not {count}")
+    first = np.zeros(len(faces), bool)
+    for rows in group_rows(faces.names):
+        files = list(dict.fromkeys(faces.sources[rows].tolist()))
+        first[rows] = np.isin(faces.sources[rows], files[: count or (len(files) + 1) // 2])
+    return first

@@ -1,0 +1,85 @@
+"""A folder of people as arrays, for training and evaluation."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from facehull.arrays import Indices, Matrix
+from facehull.errors import NoFaceError
+from facehull.face import Face
+from facehull.matching.candidates import candidates_in, prominence
+from facehull.media.sources import Item
+from facehull.results import Problem
+from facehull.scanning.scan import Scan, Wanted
+from facehull.scanning.scanner import Workers, scan_files
+from facehull.vision.engine import Engine
+
+
+@dataclass(frozen=True, eq=False)
+class FaceSet:
+    """One row for each photo, and for each sampled frame of a clip. A photo without a face has a row of zeros."""
+
+    descriptors: Matrix
+    names: Indices
+    sources: Indices
+    found: Indices
+    unreadable: tuple[Problem, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def rows(self, rows: Indices) -> Self:
+        return replace(
+            self,
+            descriptors=self.descriptors[rows],
+            names=self.names[rows],
+            sources=self.sources[rows],
+            found=self.found[rows],
+        )
+
+    def with_faces(self) -> Self:
+        return self if self.found.all() else self.rows(self.found)
+
+    @property
+    def labels(self) -> Indices:
+        return np.unique(self.names, return_inverse=True)[1]
+
+
+def read_face_set(items: Sequence[Item], engine: Engine, workers: Workers, *, every_face: bool = False) -> FaceSet:
+    """Each file is named by its first sub-folder, or "" if it lies in none."""
+    names = [item.below[0] if len(item.below) > 1 else "" for item in items]
+    scans = scan_files(items, engine, Wanted(every_pose=True), workers)
+    return face_set_of(zip(names, scans, strict=True), engine, every_face=every_face)
+
+
+def face_set_of(named_scans: Iterable[tuple[str, Scan]], engine: Engine, *, every_face: bool = False) -> FaceSet:
+    """Of several people in a file the most prominent is taken, unless `every_face` is."""
+    rows: list[tuple[str, str, Matrix | None]] = []
+    unreadable = []
+    for name, scan in named_scans:
+        if scan.error:
+            unreadable.append(Problem(scan.source, scan.error))
+        faces = scan.faces if every_face or len(scan.faces) < 2 else _most_prominent(scan, engine)
+        rows += [(name, scan.source, sample.descriptor) for face in faces for sample in face.samples]
+        if not (faces or scan.error or scan.passed_over):
+            rows.append((name, scan.source, None))
+    example = next((descriptor for _, _, descriptor in rows if descriptor is not None), None)
+    if example is None:
+        raise NoFaceError(
+            f"{unreadable[0].source}: {unreadable[0].cause}"
+            if unreadable
+            else "found no faces; if the pictures are face crops, use --aligned"
+        )
+    descriptors = np.array(
+        [np.zeros_like(example) if descriptor is None else descriptor for _, _, descriptor in rows], np.float32
+    )
+    names, sources = (np.array([row[column] for row in rows]) for column in (0, 1))
+    return FaceSet(descriptors, names, sources, np.array([row[2] is not None for row in rows]), tuple(unreadable))
+
+
+def _most_prominent(scan: Scan, engine: Engine) -> list[Face]:
+    if scan.is_video:
+        return candidates_in(scan.faces, scan.size, engine.population)[0].faces
+    return [max(scan.faces, key=lambda face: prominence(face, scan.size))]

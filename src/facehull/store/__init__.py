@@ -1,0 +1,1 @@
+"""The gallery file: all SQL, the migration, and the search among many people."""

@@ -1,0 +1,260 @@
+"""The gallery's SQLite file: its transactions and its failures.
+
+Nothing here needs NumPy, so that `facehull list` starts at once.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+from facehull.errors import GalleryError, cause_of
+from facehull.files import replacing, stamp_of
+from facehull.store.migration import migrate_from_format_1
+from facehull.store.schema import APPLICATION_ID, FORMAT_VERSION, Connection, create_tables, token
+from facehull.store.settings import read_value, write_value
+
+LOCK_TIMEOUT = 120.0
+MOMENT = 0.1
+"""How long a reader will wait to store what it has worked out."""
+_PRAGMAS = ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA", "trusted_schema = OFF")
+_SIDE_FILES = ("-wal", "-shm", "-journal")
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: "free some space and run the command again; all that was saved before is intact",
+    sqlite3.SQLITE_IOERR: "check the disk and its free space; all that was saved before is intact",
+    sqlite3.SQLITE_BUSY: "another program has held it for minutes; try again when that has finished",
+    sqlite3.SQLITE_CORRUPT: "restore it from a backup",
+}
+
+
+def gallery_path(path: str | os.PathLike[str] | None) -> Path:
+    chosen = path or os.environ.get("FACEHULL_GALLERY")
+    return (
+        Path(chosen).expanduser()
+        if chosen
+        else platformdirs.user_data_path("facehull", appauthor=False) / "facehull.db"
+    )
+
+
+class Database:
+    """Each transaction has a connection of its own. The file is made by the first write.
+
+    So threads do not queue, and with SQLite's write-ahead log no reader waits for a writer. The last connection to
+    close folds that log into the file, so a gallery at rest is one file, and a backup put in its place is simply what
+    the next transaction opens.
+    """
+
+    def __init__(self, path: Path, *, in_memory: bool = False) -> None:
+        self.path, self.in_memory = path, in_memory
+        self.written = False
+        self._file = path.absolute()
+        self._current = threading.local()
+        self._memory = _connect(":memory:") if in_memory else None
+        self._memory_stamp: str | None = None
+        self._memory_lock = threading.RLock()
+        self._closed = False
+
+    @property
+    def own_files(self) -> set[str]:
+        return {f"{base}{ending}" for base in (self._file, self._file.resolve()) for ending in ("", *_SIDE_FILES)}
+
+    def exists(self) -> bool:
+        """Raises if the file is there, but is no gallery that this release can read."""
+        if self._open_transaction():
+            return True
+        with self._translating_errors():
+            if not (self.in_memory or self._file.exists()):
+                return False
+            with self._connected(LOCK_TIMEOUT) as connection:
+                return bool(self._format_of(connection))
+
+    def require(self) -> None:
+        if not self.exists():
+            raise self._missing()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A consistent view of the gallery."""
+        if outer := self._open_transaction():
+            yield outer
+            return
+        with self._translating_errors(), self._connected(LOCK_TIMEOUT) as connection:
+            if not self._format_of(connection):
+                raise self._missing()
+            with self._transaction(connection, "BEGIN"):
+                yield connection
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """All of the block's changes reach the disk, or none."""
+        with self._translating_errors():
+            if not self.in_memory and not self._file.exists():
+                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._file.touch(0o600)
+            if self.is_read_only():
+                raise GalleryError(f"{self.path} is read-only; to change it, copy it or allow writing to it")
+        self.written = True
+        return self.deriving(LOCK_TIMEOUT)
+
+    def changing(self) -> AbstractContextManager[Connection]:
+        """`writing`, for a gallery that must exist already."""
+        self.require()
+        return self.writing()
+
+    @contextmanager
+    def deriving(self, patience: float = MOMENT) -> Iterator[Connection]:
+        """For storing what can be worked out again. It fails soon if another program is writing."""
+        with self._translating_errors(), self._connected(patience) as connection:
+            if not (self.in_memory or self._format_of(connection)):
+                self._file.chmod(0o600)
+            with suppress(sqlite3.OperationalError):  # Two first writers collide here, and one of them succeeds.
+                connection.execute("PRAGMA journal_mode = WAL")
+            with self._transaction(connection, "BEGIN IMMEDIATE"):
+                if not self._format_of(connection):
+                    create_tables(connection)
+                yield connection
+                connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'version'")
+            with suppress(sqlite3.OperationalError):  # Else closing would do it, and keep readers out meanwhile.
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def finish_erasing(self, patience: float = LOCK_TIMEOUT) -> None:
+        """Rewrite the file if something was erased from it. Deleted rows are zeroed, but moved ones leave copies."""
+        with self._translating_errors(), self._connected(patience) as connection:
+            if due := read_value(connection, "scrub"):
+                connection.execute("VACUUM")
+                if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    raise GalleryError(f"another program has kept {self.path} busy")
+                connection.execute("DELETE FROM settings WHERE key = 'scrub' AND value = ?", (due,))
+
+    def open(self) -> None:
+        """Check the file, and finish an erasure that a kill or a full disk has interrupted."""
+        if self.exists() and not self.is_read_only():
+            with suppress(GalleryError):
+                self.finish_erasing(patience=0)
+
+    def backup(self, target: Path) -> None:
+        if target.exists():
+            raise GalleryError(f"{target} already exists; choose a new name for the backup")
+        with self.reading() as connection, replacing(target) as draft, closing(sqlite3.connect(draft)) as copy:
+            connection.backup(copy)
+
+    def close(self) -> None:
+        with self._memory_lock:
+            self._closed, self.written = True, False
+            if self._memory is not None:
+                self._memory.close()
+                self._memory = None
+
+    def _open_transaction(self) -> Connection | None:
+        return getattr(self._current, "connection", None)
+
+    @contextmanager
+    def _transaction(self, connection: Connection, begin: str) -> Iterator[None]:
+        connection.execute(begin)
+        self._current.connection = connection
+        try:
+            yield
+            connection.commit()
+        finally:
+            self._current.connection = None
+            connection.rollback()
+
+    @contextmanager
+    def _connected(self, patience: float) -> Iterator[Connection]:
+        """To the gallery in the present format."""
+        if self._closed:
+            raise GalleryError("this gallery has been closed; open it again")
+        if not self.in_memory:
+            with closing(_connect(self._address())) as connection:
+                is_old = self._format_of(connection) == 1
+                if not (is_old and self.is_read_only()):
+                    if is_old:
+                        self._migrate(connection)
+                    connection.execute(f"PRAGMA busy_timeout = {round(1000 * patience)}")
+                    yield connection
+                    return
+                self._migrate_in_memory(connection)
+        with self._memory_lock:
+            assert self._memory is not None
+            yield self._memory
+
+    def _migrate(self, connection: Connection) -> None:
+        with self._transaction(connection, "BEGIN IMMEDIATE"):
+            if self._format_of(connection) == 1:
+                migrate_from_format_1(connection)
+                write_value(connection, "scrub", token())  # This gives back the old tables' space.
+
+    def _migrate_in_memory(self, original: Connection) -> None:
+        with self._memory_lock:
+            if self._memory_stamp != (stamp := stamp_of(self._file)):
+                self._memory = _connect(":memory:")
+                original.backup(self._memory)
+                self._migrate(self._memory)
+                self._memory_stamp = stamp
+
+    def _address(self) -> str:
+        if not self._file.exists():
+            raise self._missing()
+        if self._file.is_dir():
+            raise GalleryError(f"{self.path} is a folder; a gallery is one file, such as {self.path / 'people.db'}")
+        if self._file.stat().st_size == 1:  # SQLite would take it for an empty database, and write over it.
+            raise self._not_a_gallery()
+        if not self.is_read_only():
+            return f"{self._file.as_uri()}?mode=rw"
+        # Unless a writer is at work, do without the side files, which cannot be made here.
+        at_rest = not any(Path(f"{self._file.resolve()}{ending}").exists() for ending in _SIDE_FILES)
+        return f"{self._file.as_uri()}?mode=ro&immutable={at_rest:d}"
+
+    def is_read_only(self) -> bool:
+        if self.in_memory:
+            return False
+        allowed = os.access(self._file, os.W_OK) and os.access(self._file.resolve().parent, os.W_OK)
+        return not (allowed and self._file.stat().st_mode & 0o222)
+
+    def _format_of(self, connection: Connection) -> int:
+        """Zero for an empty file."""
+        application, version, tables = connection.execute(
+            "SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if (application or version or tables) and application != APPLICATION_ID:
+            raise self._not_a_gallery()
+        if version > FORMAT_VERSION:
+            raise GalleryError(
+                f"{self.path} has format {version}, newer than this facehull's {FORMAT_VERSION}; upgrade facehull"
+            )
+        return version
+
+    def _missing(self) -> GalleryError:
+        return GalleryError(
+            f"there is no gallery at {self.path}; make one with `facehull index` or `facehull add`,"
+            " or name another with --gallery"
+        )
+
+    def _not_a_gallery(self) -> GalleryError:
+        return GalleryError(f"{self.path} is not a facehull gallery; name another file with --gallery")
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_NOTADB:
+                raise self._not_a_gallery() from error
+            remedy = _REMEDIES.get(code, "check the path and its permissions")
+            raise GalleryError(f"cannot use the gallery {self.path} ({cause_of(error)}); {remedy}") from error
+
+
+def _connect(address: str) -> Connection:
+    connection = sqlite3.connect(address, LOCK_TIMEOUT, isolation_level=None, check_same_thread=False, uri=True)
+    try:
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection

@@ -1,0 +1,148 @@
+"""Taking faces out of the store: those of files that have gone, and those that the user erases."""
+
+from collections.abc import Iterable
+
+from facehull.store.files import drop_folders, read_folders
+from facehull.store.guesses import clusters_of, files_of
+from facehull.store.log import drop_if_empty
+from facehull.store.people import mark_stale, roots_of
+from facehull.store.schema import AMONG, FAMILY, LIVE, Connection, among, column, token
+from facehull.store.settings import write_value
+from facehull.store.templates import drop_centres, drop_learned
+from facehull.store.views import count_locations
+
+_CARRIES_A_NAME = (
+    "EXISTS (SELECT 1 FROM labels JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"
+    " WHERE face = faces.id AND (root.name IS NOT NULL OR root.name_removed))"
+)
+_IS_LABELLED = "EXISTS (SELECT 1 FROM labels WHERE face = faces.id)"
+_IS_GONE = "NOT EXISTS (SELECT 1 FROM locations WHERE file = files.id)"
+
+
+def retire_faces(connection: Connection, faces: Iterable[int]) -> None:
+    """These are no longer found in their files. Those with a name from the user stay, for recognition."""
+    listed = among(faces)
+    _unsort(connection, column(connection, f"SELECT id FROM faces WHERE id {AMONG}", listed))
+    connection.execute(f"DELETE FROM faces WHERE id {AMONG} AND NOT {_CARRIES_A_NAME}", (listed,))
+    connection.execute(f"UPDATE faces SET (x1, y1, x2, y2) = (NULL, NULL, NULL, NULL) WHERE id {AMONG}", (listed,))
+
+
+def note_unlabelled(connection: Connection, faces: Iterable[int]) -> None:
+    """A face that is there only for a label's sake goes with its last label, at the next `sweep`."""
+    listed = among(faces)
+    connection.execute(f"INSERT OR IGNORE INTO departed SELECT file FROM faces WHERE id {AMONG}", (listed,))
+    connection.execute(
+        f"DELETE FROM faces WHERE id {AMONG} AND (drawn OR x1 IS NULL) AND NOT {_IS_LABELLED}", (listed,)
+    )
+
+
+def sweep(connection: Connection, only: Iterable[int] | None = None) -> None:
+    """Drop what is left of the files that have no location any more, or of `only` these.
+
+    A face with a name from the user stays whole. Of any other that the user decided on, the box and the decision stay,
+    in case the file comes back, but nothing of what it looks like.
+    """
+    departed = among(column(connection, "SELECT file FROM departed") if only is None else only)
+    gone = among(column(connection, f"SELECT id FROM files WHERE id {AMONG} AND kind NOTNULL AND {_IS_GONE}", departed))
+    _unsort(connection, column(connection, f"SELECT id FROM faces WHERE file {AMONG}", gone))
+    nameless = f"FROM faces WHERE file {AMONG} AND NOT {_CARRIES_A_NAME}"
+    for statement in (
+        f"UPDATE files SET searched = NULL WHERE id IN (SELECT file {nameless})",
+        f"DELETE FROM samples WHERE face IN (SELECT id {nameless})",
+        f"DELETE {nameless} AND NOT {_IS_LABELLED}",
+        f"DELETE FROM files WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id)",
+        f"UPDATE files SET (source, miniature, tone) = (NULL, NULL, NULL) WHERE id {AMONG}"
+        f" AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id AND {_CARRIES_A_NAME})",
+    ):
+        connection.execute(statement, (gone,))
+    connection.execute(f"DELETE FROM departed WHERE file {AMONG}", (departed,))
+
+
+def faces_linked_to(connection: Connection, person: int) -> list[int]:
+    """By a label, now or once, by a guess, or by a group that is theirs or mostly theirs."""
+    mostly = (
+        f"SELECT cluster FROM guesses WHERE cluster IN (SELECT cluster FROM guesses WHERE person {FAMILY} AND cluster)"
+        f" GROUP BY cluster HAVING 2 * total(person {FAMILY}) >= count(person)"
+    )
+    layers = (f"SELECT face FROM guesses WHERE {layer} {FAMILY}" for layer in ("cluster", "named", "person"))
+    query = (
+        f"SELECT face FROM labels WHERE kind = 'is' AND person {FAMILY} UNION {' UNION '.join(layers)}"
+        f" UNION SELECT face FROM guesses WHERE cluster IN ({mostly})"
+    )
+    return column(connection, query, *[person] * 6)
+
+
+def faces_of_nobody(connection: Connection) -> list[int]:
+    return column(connection, "SELECT face FROM guesses WHERE person IS NULL")
+
+
+def faces_of_others(connection: Connection, faces: Iterable[int], person: int) -> list[int]:
+    """Those of these faces that have someone else's name or label, or that the user has said are not this person."""
+    return column(
+        connection,
+        "SELECT face FROM guesses LEFT JOIN people ON people.id = person"
+        " LEFT JOIN people AS root ON root.id = people.root"
+        f" WHERE face {AMONG} AND ((root.id != ? AND root.name NOTNULL) OR EXISTS (SELECT 1 FROM labels"
+        f" WHERE labels.face = guesses.face AND {LIVE} AND iif(labels.person {FAMILY}, kind = 'not',"
+        " kind = 'is' AND set_aside ISNULL)))",
+        among(faces),
+        person,
+        person,
+    )
+
+
+def erase_faces(connection: Connection, faces: Iterable[int]) -> None:
+    """Of a file that showed only these, the hash alone is kept, so that it is not searched again."""
+    doomed = list(faces)
+    files = among(files_of(connection, doomed))
+    labelled = column(connection, f"SELECT person FROM labels WHERE face {AMONG} AND person NOTNULL", among(doomed))
+    groups = roots_of(connection, [*clusters_of(connection, doomed), *labelled])
+    drop_centres(connection, groups)
+    mark_stale(connection, groups)
+    connection.execute(f"DELETE FROM faces WHERE id {AMONG}", (among(doomed),))
+    empty = f"SELECT id FROM files WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id)"
+    for statement in (
+        f"UPDATE files SET (erased, searched, miniature, tone) = (1, coalesce(searched, 'faces'), NULL, NULL)"
+        f" WHERE id {AMONG}",
+        f"DELETE FROM locations WHERE file IN ({empty})",
+        "UPDATE files SET (kind, bytes, width, height, taken, dated, error, source)"
+        f" = (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id IN ({empty})",
+    ):
+        connection.execute(statement, (files,))
+    _drop_needless_paths(connection)
+    drop_learned(connection)
+    leave_no_trace(connection)
+
+
+def erase_person(connection: Connection, person: int) -> None:
+    """With their names, the labels about them, and their part of the log. Their faces are the caller's to erase."""
+    rejected = column(connection, f"SELECT face FROM labels WHERE person {FAMILY}", person)
+    for layer in ("cluster", "named", "person"):
+        connection.execute(f"UPDATE guesses SET {layer} = NULL, fresh = 1 WHERE {layer} {FAMILY}", (person,))
+    connection.execute("DELETE FROM people WHERE root = ?", (person,))
+    files = files_of(connection, rejected)
+    note_unlabelled(connection, rejected)
+    sweep(connection, files)
+    write_value(connection, "unsorted", 1)
+    drop_learned(connection)
+    leave_no_trace(connection)
+
+
+def leave_no_trace(connection: Connection) -> None:
+    """Note that the file has to be rewritten, in the transaction that makes it so."""
+    drop_if_empty(connection)
+    write_value(connection, "erasures", token())
+    write_value(connection, "scrub", token())
+
+
+def _drop_needless_paths(connection: Connection) -> None:
+    """A sidecar's path, or that of a folder which is left with nothing, may say who was erased."""
+    connection.execute("DELETE FROM locations WHERE file IS NULL")
+    drop_folders(connection, [folder for folder in read_folders(connection) if not count_locations(connection, folder)])
+
+
+def _unsort(connection: Connection, faces: list[int]) -> None:
+    groups = roots_of(connection, clusters_of(connection, faces))
+    drop_centres(connection, groups)
+    mark_stale(connection, groups)
+    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE face {AMONG}", (among(faces),))

@@ -1,0 +1,142 @@
+"""Faces, with their samples and crops."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from facehull.arrays import Indices, Matrix
+from facehull.errors import UnknownPersonError
+from facehull.face import Crop, Face, Sample
+from facehull.store.encoding import pack, pack_geometry, unpack, unpack_crop
+from facehull.store.schema import AMONG, Connection, among, column, is_number
+
+FACE_COLUMNS = "faces.id, x1, y1, x2, y2, faces.score, landmarks, start, end, faces.time"
+NOWHERE = (0, 0, 0, 0)
+"""The box of a face that is kept for recognition, but whose place in its file is not known."""
+
+
+class Samples(NamedTuple):
+    """The samples of some faces, in the order of the faces' numbers."""
+
+    faces: Indices
+    descriptors: Matrix
+
+
+def face_from(row: Sequence[Any]) -> Face:
+    """From `FACE_COLUMNS`."""
+    number, x1, y1, x2, y2, score, points, start, end, time = row
+    landmarks = points and tuple(map(tuple, json.loads(points)))
+    return Face(NOWHERE if x1 is None else (x1, y1, x2, y2), score or 0.0, landmarks, start, end, time, id=number)
+
+
+def existing(connection: Connection, faces: Iterable[int]) -> list[int]:
+    """These numbers, once each, if they are all faces."""
+    wanted = list(dict.fromkeys(faces))
+    query = f"SELECT DISTINCT face FROM samples WHERE face {AMONG}"
+    found = set(column(connection, query, among(filter(is_number, wanted))))
+    if unknown := [face for face in wanted if face not in found]:
+        raise UnknownPersonError(f"there is no face number {unknown[0]}; `facehull faces` lists them")
+    return wanted
+
+
+def with_copies(connection: Connection, faces: Iterable[int]) -> list[int]:
+    """These faces, and the same ones in copies of their pictures."""
+    query = f"SELECT id FROM faces WHERE sighting IN (SELECT sighting FROM faces WHERE id {AMONG})"
+    return column(connection, query, among(faces))
+
+
+def faces_of_file(connection: Connection, file: int, *, drawn: bool = False) -> list[Face]:
+    """All, or only those that the user drew. Their samples have flat descriptors."""
+    rows = connection.execute(f"SELECT {FACE_COLUMNS} FROM faces WHERE file = ? AND drawn >= ?", (file, drawn))
+    return [replace(face_from(row), samples=read_samples(connection, row[0], with_pictures=drawn)) for row in rows]
+
+
+def read_samples(connection: Connection, face: int, *, with_pictures: bool = True) -> tuple[Sample, ...]:
+    rows = connection.execute(
+        f"SELECT descriptor, strength, time, geometry, {'jpeg' if with_pictures else 'NULL'}"
+        " FROM samples LEFT JOIN crops ON sample = id WHERE face = ? ORDER BY id",
+        (face,),
+    )
+    return tuple(
+        Sample(unpack([blob], len(blob) // 2)[0], strength, jpeg and unpack_crop(geometry, jpeg), time)
+        for blob, strength, time, geometry, jpeg in rows
+    )
+
+
+def read_descriptors(connection: Connection, faces: Iterable[int], width: int) -> Samples:
+    query = f"SELECT face, descriptor FROM samples WHERE face {AMONG} ORDER BY face"
+    rows = connection.execute(query, (among(faces),)).fetchall()
+    return Samples(np.array([row[0] for row in rows], int), unpack([row[1] for row in rows], width))
+
+
+def descriptors_of_samples(connection: Connection, samples: Iterable[int], width: int) -> Matrix:
+    query = "SELECT descriptor FROM json_each(?) JOIN samples ON samples.id = value ORDER BY key"
+    return unpack([row[0] for row in connection.execute(query, (among(samples),))], width)
+
+
+def read_picture(connection: Connection, face: int, time: float | None = None) -> bytes:
+    """The crop nearest to this time, by default to the face's best moment."""
+    row = connection.execute(
+        "SELECT (SELECT jpeg FROM crops WHERE sample = samples.id) FROM samples JOIN faces ON faces.id = face"
+        " WHERE face = ? AND EXISTS (SELECT 1 FROM crops WHERE sample = samples.id)"
+        " ORDER BY abs(samples.time - coalesce(?, faces.time)) LIMIT 1",
+        (existing(connection, [face])[0], time),
+    ).fetchone()
+    return row[0]
+
+
+def insert_face(connection: Connection, file: int, face: Face, *, drawn: bool = False) -> int:
+    number = connection.execute("INSERT INTO faces (file) VALUES (?)", (file,)).lastrowid or 0
+    connection.execute("UPDATE faces SET sighting = id WHERE id = ?", (number,))
+    connection.execute("INSERT INTO guesses (face) VALUES (?)", (number,))
+    place_face(connection, number, file, face, drawn=drawn)
+    write_samples(connection, number, face.samples)
+    return number
+
+
+def place_face(connection: Connection, number: int, file: int, face: Face, *, drawn: bool = False) -> None:
+    landmarks, path = (json.dumps(points) if points else None for points in (face.landmarks, face.path))
+    connection.execute(
+        "UPDATE faces SET (file, drawn, x1, y1, x2, y2, score, start, end, time, landmarks, path)"
+        " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        (file, drawn, *face.box, face.score, face.start, face.end, face.time, landmarks, path, number),
+    )
+
+
+def write_samples(connection: Connection, face: int, samples: Iterable[Sample]) -> None:
+    connection.execute("DELETE FROM samples WHERE face = ?", (face,))
+    for sample in samples:
+        row = connection.execute(
+            "INSERT INTO samples (face, time, strength, descriptor) VALUES (?, ?, ?, ?)",
+            (face, sample.time and round(sample.time, 3), sample.strength, pack(sample.descriptor)),
+        ).lastrowid
+        if sample.crop:
+            connection.execute(
+                "INSERT INTO crops VALUES (?, ?, ?)", (row, pack_geometry(sample.crop), sample.crop.jpeg)
+            )
+
+
+def mark_as_copy(connection: Connection, face: int, original: int) -> None:
+    query = "UPDATE faces SET sighting = (SELECT sighting FROM faces WHERE id = ?) WHERE id = ?"
+    connection.execute(query, (original, face))
+
+
+def cropped_samples(connection: Connection) -> list[int]:
+    return column(connection, "SELECT sample FROM crops")
+
+
+def read_crops(connection: Connection, samples: Iterable[int]) -> dict[int, Crop]:
+    rows = connection.execute(f"SELECT sample, geometry, jpeg FROM crops WHERE sample {AMONG}", (among(samples),))
+    return {sample: unpack_crop(geometry, jpeg) for sample, geometry, jpeg in rows}
+
+
+def replace_descriptors(connection: Connection, described: dict[int, Sample]) -> None:
+    """A sample without a crop cannot be described again, and goes."""
+    connection.execute("DELETE FROM samples WHERE id NOT IN (SELECT sample FROM crops)")
+    connection.executemany(
+        "UPDATE samples SET descriptor = ?, strength = ? WHERE id = ?",
+        ((pack(sample.descriptor), sample.strength, number) for number, sample in described.items()),
+    )

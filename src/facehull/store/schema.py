@@ -1,0 +1,114 @@
+"""Gallery format 2. docs/gallery.md says what each table holds."""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable
+
+APPLICATION_ID = 0x46484C4C
+FORMAT_VERSION = 2
+Connection = sqlite3.Connection
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes `among(numbers)`, of any length."""
+FAMILY = "IN (SELECT id FROM people WHERE root = ?)"
+"""A person, and everyone who was merged into them."""
+LIVE = "labels.revoked IS NULL"
+
+_TABLES = """
+CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE folders (path BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, searched TEXT, kind TEXT, bytes INTEGER,
+    width INTEGER, height INTEGER, taken TEXT, dated INTEGER, error TEXT, source TEXT,
+    erased INTEGER NOT NULL DEFAULT 0, tone INTEGER, miniature BLOB);
+CREATE INDEX files_by_tone ON files (tone) WHERE tone IS NOT NULL;
+CREATE INDEX files_cut_short ON files (error) WHERE error IS NOT NULL;
+CREATE TABLE locations (
+    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER REFERENCES files ON DELETE CASCADE) WITHOUT ROWID;
+CREATE INDEX locations_by_file ON locations (file);
+CREATE INDEX locations_by_stamp ON locations (stamp);
+CREATE TABLE departed (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE);
+
+CREATE TABLE faces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, sighting INTEGER,
+    drawn INTEGER NOT NULL DEFAULT 0, x1 INTEGER, y1 INTEGER, x2 INTEGER, y2 INTEGER, score REAL,
+    start REAL, end REAL, time REAL, landmarks TEXT, path TEXT);
+CREATE INDEX faces_by_file ON faces (file);
+CREATE INDEX faces_by_sighting ON faces (sighting);
+CREATE TABLE samples (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    time REAL, strength REAL, descriptor BLOB NOT NULL);
+CREATE INDEX samples_by_face ON samples (face);
+CREATE TABLE crops (
+    sample INTEGER PRIMARY KEY REFERENCES samples ON DELETE CASCADE, geometry BLOB NOT NULL, jpeg BLOB NOT NULL);
+
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, key TEXT, merged_into INTEGER, root INTEGER,
+    hidden INTEGER NOT NULL DEFAULT 0, listed INTEGER NOT NULL DEFAULT 0, name_removed INTEGER NOT NULL DEFAULT 0);
+CREATE UNIQUE INDEX people_by_key ON people (key) WHERE key IS NOT NULL AND merged_into IS NULL;
+CREATE INDEX people_by_root ON people (root);
+
+CREATE TABLE actions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, verb TEXT NOT NULL,
+    person INTEGER REFERENCES people ON DELETE CASCADE, other INTEGER REFERENCES people ON DELETE CASCADE);
+CREATE TABLE changes (
+    action INTEGER REFERENCES actions ON DELETE CASCADE, person INTEGER REFERENCES people ON DELETE CASCADE,
+    name TEXT, merged_into INTEGER REFERENCES people ON DELETE CASCADE, hidden INTEGER, listed INTEGER,
+    name_removed INTEGER, PRIMARY KEY (action, person)) WITHOUT ROWID;
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY, face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE, kind TEXT NOT NULL,
+    person INTEGER REFERENCES people ON DELETE CASCADE, confirmed INTEGER NOT NULL DEFAULT 0, set_aside TEXT,
+    action INTEGER REFERENCES actions ON DELETE SET NULL, revoked INTEGER);
+CREATE INDEX labels_by_face ON labels (face);
+CREATE INDEX labels_by_person ON labels (person, kind);
+CREATE INDEX labels_by_action ON labels (action) WHERE action IS NOT NULL;
+CREATE INDEX labels_by_revoker ON labels (revoked) WHERE revoked IS NOT NULL;
+CREATE INDEX rejections ON labels (person) WHERE kind = 'not';
+
+CREATE TABLE guesses (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, fit REAL, named INTEGER, score REAL,
+    adrift INTEGER NOT NULL DEFAULT 0, person INTEGER, fresh INTEGER NOT NULL DEFAULT 0);
+CREATE INDEX guesses_by_cluster ON guesses (cluster);
+CREATE INDEX guesses_by_person ON guesses (person) WHERE person IS NOT NULL;
+CREATE INDEX guesses_by_name ON guesses (named) WHERE named IS NOT NULL;
+CREATE INDEX fresh_guesses ON guesses (face) WHERE fresh;
+CREATE TABLE stale (person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, token INTEGER NOT NULL);
+
+CREATE TABLE centres (
+    person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, size INTEGER NOT NULL, vector BLOB NOT NULL);
+CREATE TABLE means (person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, vector BLOB NOT NULL);
+CREATE TABLE templates (
+    person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, shown BLOB NOT NULL, exemplars BLOB NOT NULL);
+CREATE TABLE learned (
+    part TEXT NOT NULL, name TEXT NOT NULL, revision INTEGER NOT NULL, array BLOB NOT NULL, PRIMARY KEY (part, name))
+"""
+
+
+def create_tables(connection: Connection) -> None:
+    for statement in _TABLES.split(";"):
+        connection.execute(statement)
+    connection.execute(
+        "INSERT INTO settings VALUES ('revision', ?), ('erasures', ?), ('version', 0)", (token(), token())
+    )
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def token() -> int:
+    """Stands for one state of something. A counter would come round again once a backup has been put back."""
+    return secrets.randbits(52)
+
+
+def among(numbers: Iterable[int]) -> str:
+    return json.dumps(list(map(int, numbers)))
+
+
+def column(connection: Connection, query: str, *values: object) -> list[int]:
+    return [row[0] for row in connection.execute(query, values)]
+
+
+def is_number(number: int) -> bool:
+    """Whether SQLite can hold it."""
+    return 0 < number < 2**63

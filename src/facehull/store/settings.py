@@ -1,0 +1,71 @@
+"""The engine and method that a gallery records, and the tokens that tell when it has changed."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from facehull.errors import GalleryError
+from facehull.options import Setup, optional_path
+from facehull.store.schema import Connection, token
+
+
+@dataclass(frozen=True)
+class Settings:
+    engine: str
+    descriptor: str
+    identity: str
+    """Names the descriptor exactly, down to a network's hash."""
+    method: str = "hull"
+    network: str | None = None
+    calibration: str | None = None
+    """Names a plugged-in network's calibration, on whose mean the templates are centred."""
+    model: str | None = None
+    model_hash: str | None = None
+    standing_in: bool = False
+    """`classic` is in use only until the networks can be had."""
+    wanted_descriptor: str | None = None
+
+    def faces_as(self, other: "Settings") -> bool:
+        """Whether both describe a face in the same way."""
+        return (self.engine, self.identity, self.calibration) == (other.engine, other.identity, other.calibration)
+
+    def setup(self, models: Path | None, aligned: bool = False) -> Setup:
+        return Setup(self.engine, self.descriptor, models, optional_path(self.network), aligned)
+
+
+def read_value(connection: Connection, key: str) -> Any:
+    row = connection.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
+    return row and row[0]
+
+
+def write_value(connection: Connection, key: str, value: object) -> None:
+    """None takes the key away."""
+    connection.execute("DELETE FROM settings WHERE key = ?", (key,))
+    if value is not None:
+        connection.execute("INSERT INTO settings VALUES (?, ?)", (key, value))
+
+
+def new_revision(connection: Connection) -> None:
+    """The named people have changed, so whatever was learned from them is out of date."""
+    write_value(connection, "revision", token())
+
+
+def read_settings(connection: Connection) -> Settings | None:
+    text = read_value(connection, "choices")
+    return text and Settings(**json.loads(text))
+
+
+def write_settings(connection: Connection, settings: Settings) -> None:
+    if settings != read_settings(connection):
+        write_value(connection, "choices", json.dumps(asdict(settings)))
+        new_revision(connection)
+
+
+def check_unchanged(connection: Connection, settings: Settings) -> None:
+    """Descriptors of two kinds must never meet in one gallery."""
+    stored = read_settings(connection)
+    if stored is not None and stored.identity != settings.identity:
+        raise GalleryError(
+            f"another program has just set the gallery to {stored.descriptor} descriptors; run this again"
+        )

@@ -1,0 +1,134 @@
+"""Calibration, shortlists, naming and grouping, on made-up descriptors whose truth is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from facehull.core.samples import unit_rows
+from facehull.face import Face
+from facehull.matching import roster
+from facehull.matching.agreement import find_strays
+from facehull.matching.grouping import Linkage, group_directions
+from facehull.matching.matcher import Decision, Matcher, give_names
+from facehull.matching.strangers import Strangers
+from facehull.store import nearest
+from facehull.vision.population import Population
+
+POPULATION = Population(np.zeros(128, np.float32), 0.0, 0.089, 0.6, 2.0)
+
+
+def made_up(people, photos, seed, studio=0.0):
+    """`studio` is how alike everybody is."""
+    random, labels = np.random.default_rng(seed), np.repeat(np.arange(people), photos)
+    own = 0.78 * unit_rows(random.normal(size=(people, 128)))[labels] + 0.62 * unit_rows(
+        random.normal(size=(len(labels), 128))
+    )
+    return unit_rows(np.sqrt(1 - studio) * own + np.sqrt(studio) * np.eye(128)[0]).astype(np.float32)[:, None], labels
+
+
+def grouped(directions, **options):
+    return group_directions(directions, Linkage.of(directions, len(directions), POPULATION), **options)
+
+
+def best_scores(matcher, faces):
+    return np.array([matcher.decide(face[None], 0.0).options[0][1] for face in faces])
+
+
+@given(st.floats(1e-6, 0.9), st.integers(1, 10**6))
+def test_confidence_is_the_inverse_of_the_threshold(rate, people):
+    strangers = Strangers(0.05, 0.1)
+    assert 1 - strangers.confidence(strangers.threshold(rate, people), people) == pytest.approx(rate, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("people", "photos", "studio"), [(1, 1, 0), (1, 30, 0.15), (3, 5, 0.15), (40, 5, 0), (40, 5, 0.3), (300, 2, 0.1)]
+)
+def test_strangers_are_named_no_more_often_than_asked(people, photos, studio):
+    matcher = Matcher.learn(*made_up(people, photos, 1, studio), POPULATION)
+    scores = best_scores(matcher, made_up(1500, 1, 2, studio)[0])
+    for rate in (0.01, 0.1):
+        assert np.mean(scores >= matcher.threshold(rate)) <= rate
+    if people >= 40 and not studio:
+        assert np.mean(scores >= matcher.threshold(0.3)) > 0.04, "a threshold may be cautious, but not useless"
+
+
+def test_one_person_under_two_names_does_not_raise_the_threshold():
+    faces, labels = made_up(4, 6, 3)
+    twins = np.where(np.arange(len(labels)) < 3, 4, labels)
+    assert (
+        Matcher.learn(faces, twins, POPULATION).threshold(0.01)
+        < Matcher.learn(faces, labels, POPULATION).threshold(0.01) + 0.03
+    )
+
+
+def test_a_faiss_shortlist_gives_the_whole_hulls_names(monkeypatch):
+    faces, labels = made_up(400, 3, 4)
+    enrolled = (np.arange(len(labels)) % 3 > 0) & (labels < 300)
+    answers = []
+    for whole_up_to in (10**6, 10):
+        monkeypatch.setattr(roster, "WHOLE_HULL_UP_TO", whole_up_to)
+        monkeypatch.setattr(nearest, "FAISS_FROM", 280)
+        matcher = Matcher.learn(faces[enrolled], labels[enrolled], POPULATION)
+        known = matcher.directory
+        directory = roster.Directory(known.people, known.means, known._fetch, known.space, nearest.faiss_proposer)
+        matcher = replace(matcher, directory=directory)
+        options = [matcher.decide(face[None], explain=True).options[0] for face in faces[::3]]
+        answers.append([person if score >= matcher.threshold(0.01) else None for person, score in options])
+    assert answers[0] == answers[1]
+    assert answers[0][:300] == list(range(300))
+
+
+def test_a_name_is_given_once_among_faces_seen_together():
+    def track(start, end):
+        return Face((0, 0, 9, 9), 1.0, start=start, end=end)
+
+    decisions = [Decision([(7, score), (8, 0.1)], frozenset(), []) for score in (0.6, 0.8, 0.5)]
+    assert give_names([track(0, 2), track(1, 3), track(3, 4)], decisions, 0.4) == [None, (7, 0.8), (7, 0.5)]
+
+
+def test_a_stray_needs_a_majority_against_it():
+    faces = made_up(2, 4, 5)[0][:, 0]
+
+    def strays(rows):
+        return find_strays(faces[rows], np.zeros(len(rows), bool), np.zeros(len(rows), bool), POPULATION).tolist()
+
+    assert strays([4, 0, 1, 2, 3]) == [True, False, False, False, False]
+    assert not any(strays([0, 4])) and not any(strays([0, 1, 4, 5]))
+
+
+@pytest.mark.parametrize(("people", "photos"), [(1, 300), (60, 8), (300, 1)])
+def test_groups_are_the_people(people, photos):
+    faces, labels = made_up(people, photos, 6)
+    groups = grouped(faces[:, 0])
+    assert len(set(zip(groups, labels, strict=True))) == people
+    assert len(set(groups)) >= people - 2
+
+
+def test_two_faces_in_one_picture_are_never_one_person():
+    groups = grouped(made_up(1, 12, 7)[0][:, 0], apart=np.array([(0, 1), (0, 2), (1, 2)]))
+    assert len(set(groups[:3])) == 3 and len(set(groups)) == 3
+
+
+def test_groups_that_exist_take_in_faces_but_never_each_other():
+    groups = grouped(made_up(1, 12, 7)[0][:, 0], settled=np.array([5, 5]))
+    assert groups[0] != groups[1] and set(groups) == set(groups[:2])
+
+
+def test_bursts_of_near_copies_do_not_hide_a_person_from_themselves():
+    random, faces = np.random.default_rng(0), made_up(2, 3, 8)[0][:, 0]
+    bursts = unit_rows(np.repeat(faces, 200, axis=0) + 0.01 * random.normal(size=(1200, 128)))
+    assert grouped(bursts.astype(np.float32)).reshape(2, -1).std(1).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("people", [30, 400])
+def test_deciding_many_at_once_gives_the_same_names(people):
+    faces, labels = made_up(people + 50, 4, 9)
+    enrolled = (np.arange(len(labels)) % 4 > 0) & (labels < people)
+    matcher, probes = Matcher.learn(faces[enrolled], labels[enrolled], POPULATION), list(faces[::4, None])
+    bar, nowhere = matcher.threshold(0.01), [Face((0, 0, 9, 9), 1.0)]
+    for many, probe in zip(matcher.decide_each(probes, bar), probes, strict=True):
+        (quick,), (slow,) = (give_names(nowhere, [each], bar) for each in (many, matcher.decide(probe, bar)))
+        assert quick == (slow and pytest.approx(slow, abs=1e-5))

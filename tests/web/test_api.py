@@ -1,0 +1,122 @@
+"""The REST API of a real `facehull serve`."""
+
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from helpers import records, run, serving
+
+from benchmarks.compose import texture, write_clip
+
+
+@contextmanager
+def client_of(*arguments):
+    with (
+        serving(*arguments) as (_, address, headers),
+        httpx.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as client,
+    ):
+        yield client
+
+
+def uploads(*photos):
+    return [("files", (photo.name, photo.read_bytes())) for photo in photos]
+
+
+def finished(client, job):
+    while job["state"] == "running":
+        time.sleep(0.05)
+        job = client.get(f"/api/jobs/{job['id']}").json()
+    return job
+
+
+def test_requests_are_guarded(classic_gallery, orl):
+    with client_of("--gallery", classic_gallery, "--max-upload", 1) as client:
+        assert client.get("/api/people").json()["total"] == 8
+        for path in ("/api/people", "/api/faces/1", "/openapi.json"):
+            assert {
+                client.get(path, headers={"Authorization": token}).status_code for token in ("", "Bearer wrong")
+            } == {401}
+        assert client.get("/", headers={"Host": "evil.invalid"}).status_code == 400
+        assert client.delete("/api/person?name=p0", headers={"Origin": "http://127.0.0.1:1"}).status_code == 403
+        assert client.post("/api/identify", files={"files": ("a.jpg", bytes(1_100_000))}).status_code == 413
+        chunks = (b'--b\r\nContent-Disposition: form-data; name="files"; filename="a"\r\n\r\n', bytes(1_100_000))
+        assert (
+            client.post(
+                "/api/identify", content=iter(chunks), headers={"Content-Type": "multipart/form-data; boundary=b"}
+            ).status_code
+            == 413
+        )
+        assert client.post("/api/identify", data={"files": str(orl[0][0])}).status_code == 422
+        refused = client.post("/api/identify", files={"files": (str(orl[0][0]), b"not a picture")})
+        assert refused.status_code == 422 and "not a photo" in refused.json()["error"]
+        page = client.get("/")
+        assert "default-src 'self'" in page.headers["content-security-policy"] and "http" not in page.text
+
+
+def test_the_api_answers_as_the_command_line_does(classic_gallery, orl, tmp_path):
+    name = 'Ada "/<b>?&#%'
+    with client_of("--gallery", classic_gallery) as client:
+        job = client.post("/api/people?job=true", data={"name": name}, files=uploads(*orl[9][:4]))
+        assert job.status_code == 202 and finished(client, job.json())["result"]["enrolled"] == {name: 4}
+        answer = client.post("/api/identify?explain=true", files=uploads(orl[9][0])).json()
+        assert answer == records(
+            run("identify", orl[9][0].name, "--json", "--explain", "--gallery", classic_gallery, cwd=orl[9][0].parent)
+        )
+        assert answer[0]["faces"][0]["name"] == name
+        assert client.post("/api/verify", files={side: orl[0][0].read_bytes() for side in "ab"}).json()["same"] is True
+        assert client.post("/api/person/merge", json={"name": name, "into": "p0"}).status_code == 204
+        assert client.get("/api/person?name=p0").json()["merged"] == [name]
+        assert client.post("/api/person/rename", json={"name": "p1", "new_name": "p2"}).status_code == 422
+        assert client.delete("/api/person", params={"name": name}).status_code == 404
+
+        long_clip = write_clip(tmp_path / "a.mp4", (texture(640, 360, seed) for seed in range(120)), rate=2)
+        assert long_clip.stat().st_size > 2**20
+        job = client.post("/api/identify?job=true", files=uploads(long_clip)).json()
+        assert finished(client, client.delete(f"/api/jobs/{job['id']}").json())["state"] == "cancelled"
+
+
+def test_the_library_is_sorted_corrected_and_erased_from_outside(neural_gallery, orl, tmp_path):
+    for number, photo in enumerate([*orl[9][:4], *orl[10][:3]]):
+        shutil.copy(photo, tmp_path / f"{number}.pgm")
+    with client_of(tmp_path, "--gallery", neural_gallery) as client:
+        assert finished(client, client.post("/api/groups/scan").json())["result"]["new"] == 7
+        page = client.get("/api/groups").json()
+        first, second = page["groups"]
+        named = client.post(f"/api/groups/{first['number']}/name", json={"name": "Zoë", "version": page["version"]})
+        assert named.json()["enrolled"] == {"Zoë": 4}
+        wrong = second["faces"][0]["index"]
+        assert client.delete(f"/api/groups/faces/{wrong}", params={"version": page["version"]}).status_code == 204
+        assert client.get(f"/api/groups/{second['number']}").json()["size"] == 2
+        assert client.post("/api/undo").json()["faces"] == [wrong]
+        assert client.get("/api/find?name=Zoë").json() == records(
+            run("find", "Zoë", "--json", "--gallery", neural_gallery)
+        )
+
+        job = finished(client, client.post("/api/identify?job=true", files=uploads(orl[9][5])).json())
+        assert job["result"][0]["faces"][0]["name"] == "Zoë"
+        run("remove", "Zoë", "--gallery", neural_gallery)
+        assert not any("Zoë" in client.get(f"/api/{path}").text for path in ("groups", "people", f"jobs/{job['id']}"))
+        assert client.get(f"/api/faces/{first['faces'][0]['id']}").status_code == 404
+
+
+def test_schemathesis_finds_no_server_error(classic_gallery, people_folder, tmp_path):
+    with client_of(people_folder, "--gallery", classic_gallery) as client:
+        assert finished(client, client.post("/api/groups/scan").json())["state"] == "done"
+        command = [
+            shutil.which("schemathesis", path=Path(sys.executable).parent),
+            "run",
+            str(client.base_url.join("/openapi.json")),
+        ]
+        command += [
+            "--header",
+            f"Authorization: {client.headers['authorization']}",
+            "--checks",
+            "not_a_server_error,response_schema_conformance",
+        ]
+        command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "1"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "Tested: 3" in done.stdout, done.stdout
