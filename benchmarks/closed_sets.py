@@ -1,12 +1,17 @@
 """Verification on LFW, forced choice on ORL and wild-closed, rebuilding from crops, and grouping."""
 
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
 import numpy as np
 
 from benchmarks.data import CLASSIC, DATA, NEURAL, central, scans
 from benchmarks.fit.population import is_for_fitting
-from benchmarks.galleries import gallery_of, namer_of
+from benchmarks.galleries import gallery_of, namer_of, scanned_as
 from benchmarks.open_set_cases import flat, wild_open
 from benchmarks.report import percent, table
+from facehull.core import neighbours
 from facehull.library.identification import common_subject
 from facehull.library.verify import Comparison
 from facehull.matching.grouping import Linkage, group_directions
@@ -19,7 +24,7 @@ from facehull.vision.engine import load_engine
 def verification():
     items, pairs = read_pairs(DATA / "lfw/pairs.txt", list(items_of(DATA / "lfw/images")))
     by_source = {scan.source: scan for _, scan in flat(scans("lfw/images"))}
-    found = [by_source[item.content.relative_to(DATA).as_posix()] for item in items]
+    found = [by_source[Path(item.path).relative_to(DATA).as_posix()] for item in items]
     comparison = Comparison(load_engine(NEURAL).population)
     subjects = [
         next((face.descriptors for face in common_subject([scan], comparison.population)[0]), None) for scan in found
@@ -114,9 +119,37 @@ def grouping():
         yield title, *bcubed(groups, np.unique(names, return_inverse=True)[1])
 
 
+def library_grouping():
+    """Through the store, as `index` groups: all at once, in ten parts, and with the search that large libraries use."""
+    photos = [each for part in ("lfw/images", "wild83/train", "wild83/gallery") for each in flat(scans(part))]
+    photos = [photos[row] for row in np.random.default_rng(0).permutation(len(photos)) if photos[row][1].faces]
+    found = {
+        str(DATA / scan.source): replace(scan, source=str(DATA / scan.source), faces=(central(scan),))
+        for _, scan in photos
+    }
+    people, cell_size = np.unique([name for name, _ in photos], return_inverse=True)[1], len(photos) // 1250
+    for title, parts, search in (
+        ("at once", 1, {}),
+        ("in ten runs", 10, {}),
+        (
+            "at once, visiting the share of cells that a million faces would",
+            1,
+            {"EXACT_UP_TO": 0, "CELL_SIZE": cell_size},
+        ),
+    ):
+        with gallery_of({}) as gallery, scanned_as(found), patch.dict(vars(neighbours), search):
+            for part in np.array_split(list(found), parts):
+                gallery.index(part.tolist())
+            groups = {
+                file.source: file.appearances[0].group or 10**6 + file.appearances[0].id
+                for file in gallery.group().files
+            }
+        yield f"LFW and wild83, indexed {title}", *bcubed(np.array([groups[source] for source in found]), people)
+
+
 def main():
     table(["Verification", "%"], verification())
-    table(["Grouping", "Precision", "Recall", "BCubed F"], grouping())
+    table(["Grouping", "Precision", "Recall", "BCubed F"], [*grouping(), *library_grouping()])
     table(["Named right", "%"], forced_choice())
 
 

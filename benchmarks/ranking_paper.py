@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def verify(systems, archetypes=None, setup=PAPER):
         items, pairs = read_pairs(DATA / "lfw/pairs.txt", list(items_of(DATA / "lfw/images")))
         faces = faces_of("lfw/images", setup)
         row_of = {source: row for row, source in enumerate(faces.sources.tolist())}
-        faces = faces.rows(np.array([row_of[item.content.relative_to(DATA).as_posix()] for item in items]))
+        faces = faces.rows(np.array([row_of[Path(item.path).relative_to(DATA).as_posix()] for item in items]))
         train = np.concatenate(
             [faces_of(folder, setup).with_faces().descriptors for folder in ("wild83/train", "yale-b")]
         )

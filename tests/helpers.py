@@ -15,6 +15,7 @@ from benchmarks.compose import paste, texture
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+RELEASE = "a417a00"
 COMMAND = [sys.executable, "-m", "facehull"]
 
 

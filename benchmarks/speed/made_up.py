@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.data import NEURAL, cached, central, scans
 from facehull.core.samples import unit_rows
+from facehull.store.encoding import pack
 from facehull.vision.engine import load_engine
 
 
@@ -35,3 +36,19 @@ def made_up_people(count, random):
 
 def made_up_photos(people, random):
     return unit_rows(people + random.standard_normal(people.shape, np.float32) @ spreads()[1].T)
+
+
+def insert_faces(connection, files, descriptors):
+    """Into an empty gallery, without crops. Faces and their samples are numbered from 1; `files` says where each is."""
+    connection.executemany(
+        "INSERT INTO files (id, digest, searched, kind, width, height) VALUES (?1, ?1, 'faces', 'photo', 8, 8)",
+        zip(np.unique(files).tolist(), strict=True),
+    )
+    connection.executemany(
+        "INSERT INTO faces (id, sighting, file, x1, y1, x2, y2, score) VALUES (?1, ?1, ?2, 0, 0, 8, 8, 1)",
+        enumerate(files.tolist(), 1),
+    )
+    connection.executemany(
+        "INSERT INTO samples (id, face, descriptor) VALUES (?1, ?1, ?2)", enumerate(map(pack, descriptors), 1)
+    )
+    connection.execute("INSERT INTO guesses (face) SELECT id FROM faces")

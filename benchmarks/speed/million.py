@@ -4,17 +4,20 @@ import shutil
 import time
 
 import numpy as np
-from facehull.gallery import faces
 
-from benchmarks.data import files_in
-from benchmarks.speed.made_up import made_up_people, made_up_photos
+from benchmarks.data import NEURAL, files_in
+from benchmarks.galleries import namer_of
+from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
 from benchmarks.speed.measure import WORK, Run, call, in_a_process, made_once, versus
 from facehull import Gallery
 from facehull.core.projection import Hull
 from facehull.core.samples import unit_rows
+from facehull.face import Face
 from facehull.matching.roster import NEAREST_SHARE, template_of
-from facehull.results import Face
-from facehull.store.encoding import pack, unpack
+from facehull.store import templates
+from facehull.store.database import Database
+from facehull.store.encoding import unpack
+from facehull.vision.engine import load_engine
 
 PEOPLE, PHOTOS, PROBES = 100_000, 10, 1000
 
@@ -28,32 +31,27 @@ def probes():
 
 
 def build(path):
-    random = np.random.default_rng(1)
+    photos = made_up_photos(np.repeat(everyone()[:PEOPLE], PHOTOS, axis=0), np.random.default_rng(1))
     with Gallery(path) as gallery:
         gallery.create()
-        population = gallery.opened.population()
-        with gallery.opened.database.writing() as connection:
-            for person, centre in enumerate(everyone()[:PEOPLE], 1):
-                photos, ids = made_up_photos(np.tile(centre, (PHOTOS, 1)), random), np.arange(PHOTOS) + person * PHOTOS
-                connection.execute("INSERT INTO people VALUES (?1, ?2, ?2)", (person, f"made up {person}"))
-                connection.executemany(
-                    "INSERT INTO faces (id, person, source, digest) VALUES (?1, ?2, '', ?1)",
-                    [(face, person) for face in ids.tolist()],
-                )
-                connection.executemany(
-                    "INSERT INTO face_data VALUES (?, ?, zeroblob(24), x'')",
-                    zip(ids.tolist(), map(pack, photos), strict=True),
-                )
-                faces.write_template(connection, person, template_of(population.directions(photos), ids))
+        population = load_engine(NEURAL).population
+        with Database(path).writing() as connection:
+            insert_faces(connection, np.arange(len(photos)) + 1, photos)
+            for person, rows in enumerate(np.arange(len(photos)).reshape(PEOPLE, PHOTOS), 1):
+                values = person, f"made up {person}"
+                connection.execute("INSERT INTO people (id, root, name, key) VALUES (?1, ?1, ?2, ?2)", values)
+                templates.write_template(connection, person, template_of(population.directions(photos[rows]), rows + 1))
+            query = "INSERT INTO labels (face, kind, person) SELECT id, 'is', (id - 1) / ? + 1 FROM faces"
+            connection.execute(query, (PHOTOS,))
         gallery.has_people()
 
 
 def open_and_name(path):
     queries, face, start = probes(), [Face((0, 0, 1, 1), 1.0)], time.perf_counter()
     with Gallery(path) as gallery:
-        namer = gallery.namer()
+        namer = namer_of(gallery)
         opened = time.perf_counter()
-        names = [namer.names(face, [namer.decide(query[None, None])])[0] for query in queries]
+        names = [namer.matches("", face, [namer.decide(query[None, None])])[0].name for query in queries]
         return opened - start, (time.perf_counter() - opened) / PROBES, names
 
 
@@ -91,9 +89,9 @@ def whole_hull_weights(queries, exemplars):
 
 
 def whole_hull_names(gallery):
-    matcher, queries = gallery.namer().matcher, gallery.opened.population().directions(probes())
-    with gallery.opened.database.reading() as connection:
-        means = unit_rows(faces.read_means(connection, 128)[1])
+    matcher, queries = namer_of(gallery).matcher, load_engine(NEURAL).population.directions(probes())
+    with Database(gallery.path).reading() as connection:
+        means = unit_rows(templates.read_means(connection, 128)[1])
         exemplars = unit_rows(
             unpack([row[0] for row in connection.execute("SELECT exemplars FROM templates ORDER BY person")], 128)
         )
@@ -117,8 +115,8 @@ def exact_faiss(gallery):
     import faiss
 
     index = faiss.IndexFlatIP(128)
-    with gallery.opened.database.reading() as connection:
-        index.add(unpack([row[0] for row in connection.execute("SELECT descriptor FROM face_data")], 128))
+    with Database(gallery.path).reading() as connection:
+        index.add(unpack([row[0] for row in connection.execute("SELECT descriptor FROM samples")], 128))
     queries = probes()[:30]
     return call(lambda: [index.search(query[None], 1) for query in queries], len(queries), 1)
 

@@ -15,7 +15,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, names, rgb, run, side_by_side
+from helpers import RELEASE, ROOT, names, rgb, run, side_by_side
 from PIL import Image, ImageFilter
 
 import facehull
@@ -23,7 +23,6 @@ from benchmarks.compose import write_clip
 from benchmarks.kills import check_integrity
 from facehull import Gallery
 
-RELEASE = "a417a00"
 EVERYTHING = """
 import json, sys
 from dataclasses import astuple

@@ -24,7 +24,7 @@ class Named:
 
 
 def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Problem]:
-    if not all(isinstance(item.content, Path) for item in items):
+    if not all(item.path for item in items):
         raise UsageError("a picture in memory has no folder or file name; use add(name, picture)")
     loose = sum(len(item.below) < 2 and item.must_be_media and Path(item.label).exists() for item in items)
     if names_from == "folders" and loose > sum(len(item.below) > 1 for item in items):

@@ -43,7 +43,7 @@ def take_survey(session: Session, sources: Sources | None) -> Survey:
         known = files.read_locations(connection, None if sources is None else paths)
     survey = Survey(roots=paths, folders=[path for path in paths if path in remembered or os.path.isdir(path)])  # noqa: PTH112
     for item in session.items(given):
-        is_path = isinstance(item.content, Path)
+        is_path = item.path is not None
         if not (is_path or session.database.in_memory):
             raise UsageError("only files and folders can be indexed; `add` and `identify` take pictures in memory")
         path = os.fsencode(item.absolute_label) if is_path else _NOT_A_PATH + b"%d" % len(survey.entries)
@@ -94,8 +94,8 @@ def _look_for_unlisted(survey: Survey, unlisted: dict[bytes, Location]) -> None:
     """No folder's listing has a file that was named on its own, or a hidden one."""
     listed: set[tuple[bytes, str | None]] | None = None
     for path, location in sorted(unlisted.items()):
-        item = Item(os.fsdecode(path), Path(os.fsdecode(path)), () if location.file else ("",))
-        if (stamp := item.stamp()) and item.content.is_file():  # type: ignore[union-attr]
+        item = Item(label := os.fsdecode(path), label, () if location.file else ("",))
+        if (stamp := item.stamp()) and Path(label).is_file():
             listed = listed or {(other.lower(), entry.stamp) for other, entry in survey.entries.items()}
             if (path.lower(), stamp) not in listed:  # Else it was respelled, on a disk that ignores letter case.
                 survey.entries[path] = Entry(item, stamp, location)

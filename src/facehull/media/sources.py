@@ -72,6 +72,7 @@ MEDIA_SUFFIXES = frozenset(
         ".wmv",
     ]
 )
+_DIGITS = re.compile(r"(\d+)")
 _SYSTEM_NAMES = frozenset(
     {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"}
 )
@@ -93,7 +94,8 @@ class OpenFile:
 class Item:
     label: str
     """The path as the user gave it, joined with the file's path below it."""
-    content: Path | OpenFile | bytes | Image.Image | np.ndarray
+    content: str | Path | OpenFile | bytes | Image.Image | np.ndarray
+    """A listing leaves its paths as text, since making a `Path` costs more than looking at the file."""
     below: tuple[str, ...] = ()
     """The file's path below the folder that the user gave; empty if the user named the file itself."""
     problem: str | None = None
@@ -105,12 +107,12 @@ class Item:
             return io.BytesIO(self.content)
         if isinstance(self.content, OpenFile):
             return self.content.reopen()
-        assert isinstance(self.content, Path)
+        path = Path(self.path or "")
         try:
-            status = self.content.stat()
+            status = path.stat()
             if not stat.S_ISREG(status.st_mode) or not status.st_size:
                 raise NotMediaError("the file is empty" if stat.S_ISREG(status.st_mode) else "not a regular file")
-            return self.content.open("rb")
+            return path.open("rb")
         except (OSError, ValueError) as error:
             raise UnreadableError(cause_of(error)) from error
 
@@ -145,11 +147,16 @@ class Item:
 
     def stamp(self) -> str | None:
         """None for what is not a file."""
-        return stamp_of(self.content) if isinstance(self.content, Path) else None
+        return stamp_of(self.path) if self.path else None
 
     def absolute(self) -> "Item":
         """The same item for a process with another working folder."""
-        return replace(self, content=self.content.absolute()) if isinstance(self.content, Path) else self
+        return replace(self, content=Path(self.path).absolute()) if self.path else self
+
+    @property
+    def path(self) -> str | Path | None:
+        """None for what is in memory, or has no name."""
+        return self.content if isinstance(self.content, str | Path) else None
 
     @property
     def absolute_label(self) -> str:
@@ -208,7 +215,7 @@ def _walk(root: str) -> Iterator[Item]:
     while pending:
         label, below, real_folder = pending.pop()
         if real_folder is None:
-            yield Item(label, Path(label), below)
+            yield Item(label, label, below)
         elif real_folder not in visited:  # Links may loop, or lead to a folder already seen.
             visited.add(real_folder)
             try:
@@ -243,4 +250,6 @@ def _real_folder(entry: os.DirEntry[str], real_parent: str, real_root: str) -> s
 
 
 def _natural_key(name: str) -> tuple[list[str], str]:
-    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())], name
+    parts = _DIGITS.split(name.casefold())
+    parts[1::2] = [digits.zfill(24) for digits in parts[1::2]]
+    return parts, name

@@ -147,7 +147,7 @@ def face_crops(item: Item, matches: Sequence[Match]) -> list[Pixels]:
 def _output(item: Item, target: Path, suffix: str) -> Path:
     kept = (".jpg", ".jpeg") if suffix == ".jpg" else (suffix,)
     target = target if target.suffix.lower() in kept else target.with_suffix(suffix)
-    if isinstance(item.content, Path) and target.exists() and target.samefile(item.content):
+    if item.path and target.exists() and target.samefile(item.path):
         raise UsageError(f"{target} is the original, which is never changed; choose another name")
     return target
 
