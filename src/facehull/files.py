@@ -26,6 +26,8 @@ def replacing(target: Path) -> Iterator[Path]:
             Path(name).replace(target)
         finally:
             Path(name).unlink(missing_ok=True)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise UsageError(f"cannot write {target}: {target.parent} is not a folder") from error
     except OSError as error:
         raise UsageError(f"cannot write {target}: {cause_of(error)}") from error
 

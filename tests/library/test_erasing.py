@@ -39,7 +39,7 @@ def test_every_face_linked_by_label_guess_or_group_goes_with_every_name(library,
     library.name("Quintessa", faces=[before["a3"].id])
     library.merge("Quintessa", "Zebulon")
     library.reject("Bea", faces=[before["a2"].id])
-    library.remove("zebulon")
+    assert library.remove("zebulon", dry_run=True) == library.remove("zebulon") == 8
     assert not any(word in stored(library).lower() for word in (b"xanthippe", b"zebulon", b"quintessa", b"<crop of a"))
     assert b"<crop of e0>" not in stored(library)
     assert seen(library) == {token: face for token, face in before.items() if token[0] != "a"}

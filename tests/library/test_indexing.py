@@ -146,6 +146,18 @@ def test_a_face_that_was_thrown_out_stays_out(library, photos, tmp_path, how):
     assert numbers(library)["a0"] == (face, None, None)
 
 
+def test_a_hidden_group_is_still_hidden_when_its_files_come_back(library, photos, tmp_path):
+    library.hide(groups=[3])
+    (photos / "c/keep.txt").write_text("not an empty folder")
+    for place in (tmp_path, photos / "c"):
+        for path in [*(photos / "c").glob("*.png"), *tmp_path.glob("*.png")]:
+            path.rename(place / path.name)
+        library.index()
+    assert {face.label for token, face in seen(library).items() if token[0] == "c"} == {"hidden"}
+    library.undo()
+    assert [group.faces for group in library.groups().groups] == [7, 6, 4]
+
+
 def test_an_interrupted_run_is_resumed(searched, photos, tmp_path):
     def interrupt(activity, done, total):
         if done == 5:

@@ -164,6 +164,22 @@ def test_enrolled_faces_find_their_places_when_their_files_are_indexed(old, rele
         assert gallery.add_people("people").enrolled == {"Robert": 2, "Rob": 1}
 
 
+def test_a_clips_frames_become_samples_of_its_track(old):
+    with Gallery(old) as gallery:
+        frames = len(gallery.faces("Eve"))
+        tracks = [seen.id for file in gallery.find("Eve", "people") for seen in file.appearances]
+        assert [face.id for face in gallery.faces("Eve")] == sorted(tracks) and len(tracks) < frames
+        assert len(gallery.descriptors("Eve")) >= frames
+        gallery.reject("Eve", faces=tracks)
+        assert set(names(gallery, "people/Eve")) == {None}
+
+
+def test_naming_a_face_takes_back_its_old_rejection(old):
+    with Gallery(old) as gallery:
+        gallery.name("Bob", faces=[gallery.group("rejected.pgm").files[0].appearances[0].id])
+        assert names(gallery, "rejected.pgm") == ["Bob"]
+
+
 def test_a_thrown_out_face_stays_out_if_its_photo_moved_before_the_upgrade(old, released, tmp_path):
     away = tmp_path / "moved.pgm"
     (released[0] / "album/x0.pgm").rename(away)

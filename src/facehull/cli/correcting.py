@@ -78,8 +78,11 @@ def hide(
 ) -> None:
     """Say that faces or groups are of no interest. `faces --hidden` lists them."""
     with call.open() as gallery:
-        (gallery.unhide if undo else gallery.hide)(faces=face or (), groups=group or ())
-    say(f"{'Brought back' if undo else 'Hid'} {_chosen(face, group)}.")
+        done = (gallery.unhide if undo else gallery.hide)(faces=face or (), groups=group or ())
+    if done.faces or done.people:
+        say(f"{'Brought back' if undo else 'Hid'} {_chosen(face, group)}.")
+    else:
+        say("That was not hidden." if undo else "That was hidden already.")
 
 
 @commands.command()
@@ -103,8 +106,10 @@ def join(
 ) -> None:
     """Say that two groups are one person."""
     with call.open() as gallery:
+        names = [gallery.members(each, limit=0).name for each in (a, b)]
         gallery.join(a, b)
-    say(f"Joined groups {a} and {b}.")
+    outcome = f": {names[0]} is merged into {names[1]}" if all(names) else f", as {names[0] or names[1]}" * any(names)
+    say(f"Joined groups {a} and {b}{outcome}.")
 
 
 @commands.command()

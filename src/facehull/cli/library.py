@@ -33,7 +33,9 @@ def index(
         raise UsageError("name the files or folders to forget; `facehull group --forget` forgets them all")
     with call.open() as gallery:
         if forget:
-            say(f"Took {count(gallery.forget_scans(paths), 'file')} out of the library. No file on disk was touched.")
+            if not (files := gallery.forget_scans(paths)):
+                raise UsageError("the library has no file there; check the path")
+            say(f"Took {count(files, 'file')} out of the library. No file on disk was touched.")
             return
         account = gallery.index(paths or None, again=again)
     if call.as_json:
@@ -130,6 +132,8 @@ def faces(
             files = _only(files, [seen.id for seen in gallery.members(group).appearances])
     if hidden:
         files = _only(files, [seen.id for file in files for seen in file.appearances if seen.label == "hidden"])
+    if group is not None and not files:
+        say(f"Group {group} has no faces there. They may have a name by now; `facehull group` lists who is there.")
     _print_files(results, files)
     finish(any(file.error for file in files))
 

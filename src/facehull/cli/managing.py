@@ -85,20 +85,22 @@ def remove(
     if (name or photo or face) if group is not None else not (name or (face and not photo)):
         raise UsageError("give NAME (with --photo or --face for only some faces), or --face alone, or --group alone")
     with call.open() as gallery:
-        if name is None:
-            chosen = {gallery.face(each).id or 0 for each in face or ()}
-            whole = None if group is None else gallery.members(group, limit=0)
-            what = (
-                f"{whole.name or f'group {group}'}, with {count(whole.faces, 'face')}"
-                if whole
-                else count(len(chosen), "face")
-            )
+        chosen, whole = set(face or ()), f"group {group}" if name is None else name
+        if name is not None:
+            chosen = _faces_of(gallery, name, chosen, photo or [])
+        if chosen:
+            erased = gallery.remove_faces(chosen, dry_run=dry_run)
         else:
-            chosen, what = _faces_of(gallery, name, face or [], photo or [])
-        if chosen and not dry_run:
-            gallery.remove_faces(chosen)
-        elif not dry_run:
-            gallery.remove_group(group or 0) if name is None else gallery.remove(name)
+            erased = (
+                gallery.remove_group(group or 0, dry_run=dry_run)
+                if name is None
+                else gallery.remove(name, dry_run=dry_run)
+            )
+    what = (
+        f"{count(erased, 'face')}{f' of {name}' if name else ''}"
+        if chosen
+        else f"{whole}, with {count(erased, 'face')}"
+    )
     say(f"Would remove {what}." if dry_run else f"Removed {what}. This cannot be undone.")
 
 
@@ -162,14 +164,11 @@ def export(
         say(f"Wrote {count(gallery.export(folder, name), 'crop')} to {folder}.")
 
 
-def _faces_of(gallery: "Gallery", name: str, faces: list[int], photos: list[str]) -> tuple[set[int], str]:
-    """The chosen faces of a person, and words for what erasing them would take."""
+def _faces_of(gallery: "Gallery", name: str, faces: set[int], photos: list[str]) -> set[int]:
+    """The chosen faces of a person; none if that would take the whole person."""
     enrolled = {each.id for each in gallery.faces(name)}
-    for face in set(faces) - enrolled:
+    for face in faces - enrolled:
         if name_key(gallery.face(face).name or "?") != name_key(name):
             raise UnknownPersonError(f"{name} has no face {face}; see `facehull find {name}`")
-    chosen = {*faces, *(each.id for path in photos for each in gallery.faces(name, source=path))}
-    if chosen and not chosen >= enrolled:
-        return chosen, f"{count(len(chosen), 'face')} of {name}"
-    guessed = {seen.id for file in gallery.find(name) for seen in file.appearances}
-    return set(), f"{name}, with {count(len(enrolled | guessed), 'face')}"
+    chosen = faces | {each.id for path in photos for each in gallery.faces(name, source=path)}
+    return set() if enrolled and chosen >= enrolled else chosen

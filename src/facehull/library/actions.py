@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from facehull.errors import UsageError
+from facehull.library.directions import read_directions
 from facehull.library.exemplars import follow_labels
 from facehull.library.session import Session
 from facehull.names import clean_name
@@ -13,6 +14,9 @@ from facehull.store import erasure, guesses, labels, log, people
 from facehull.store.faces import with_copies
 from facehull.store.schema import Connection
 from facehull.store.settings import write_value
+from facehull.vision.population import Population
+
+_SAME_SHOT = 0.9
 
 
 class Action:
@@ -23,6 +27,7 @@ class Action:
         self.id = log.begin_action(connection, verb, resumed)
         self.faces: set[int] = set()
         self.people: set[int] = set()
+        self._named: dict[int, list[int]] = {}
 
     def concerns(self, person: int, other: int | None = None) -> None:
         log.concerns(self.connection, self.id, person, other)
@@ -37,8 +42,9 @@ class Action:
 
     def change(self, person: int, **state: Any) -> None:
         before = people.state_of(self.connection, person)
-        log.change_person(self.connection, self.id, person, before._replace(**state))
-        self.people |= {each for each in (person, before.merged_into, state.get("merged_into")) if each}
+        if (after := before._replace(**state)) != before:
+            log.change_person(self.connection, self.id, person, before, after)
+            self.people |= {each for each in (person, before.merged_into, after.merged_into) if each}
 
     def say_is(self, faces: Iterable[int], person: int, *, confirmed: bool = True) -> None:
         """A face that is not `confirmed` may yet be set aside, as blurred or as someone else's."""
@@ -50,6 +56,7 @@ class Action:
             each for each in current if each.face not in done and (each.kind != "not" or each.person in (None, person))
         )
         self._add([face for face in faces if face not in done], "is", person, confirmed)
+        self._named.setdefault(person, []).extend(faces)
 
     def say_not(self, faces: Iterable[int], person: int) -> None:
         faces = with_copies(self.connection, faces)
@@ -76,7 +83,16 @@ class Action:
         self.faces |= set(faces)
         self.people |= {person} if person and faces else set()
 
+    def _lift_old_rejections(self, faces: list[int], person: int, population: Population) -> None:
+        """A rejection from format 1 is tied to no file, so only its looks can show that the user has overruled it."""
+        if faces and (rejections := labels.rejections_without_file(self.connection, person)):
+            rejected, directions = read_directions(self.connection, [each.face for each in rejections], population)
+            alike = directions @ read_directions(self.connection, faces, population)[1].T
+            self.revoke(each for each in rejections if each.face in rejected[alike.max(1, initial=0) > _SAME_SHOT])
+
     def follow(self, session: Session) -> None:
+        for person, faces in self._named.items():
+            self._lift_old_rejections(faces, person, session.population())
         _follow(self.connection, session, self.faces, self.people)
 
     def report(self) -> Correction:

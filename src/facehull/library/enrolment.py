@@ -11,7 +11,6 @@ import numpy as np
 from facehull.errors import NoFaceError, UnreadableError, UsageError
 from facehull.face import Face
 from facehull.library.actions import Action, acting
-from facehull.library.directions import read_directions
 from facehull.library.exemplars import read_labelled
 from facehull.library.intake import Arrival, Intake
 from facehull.library.name_sources import Named
@@ -30,7 +29,6 @@ from facehull.store.settings import check_unchanged, write_settings
 from facehull.vision.detection import overlap
 
 SAMPLES_FROM_A_CLIP = 200
-_SAME_SHOT = 0.9
 
 
 class NothingEnrolledError(NoFaceError):
@@ -147,16 +145,7 @@ class Enrolment:
                 action.revoke(label for label in labels.labels_on(connection, earlier) if label.kind == "is")
             action.say_is(numbers, person, confirmed=False)
         intake.finish()
-        self._lift_old_rejections(action, person, [face for new in stored for face in new])
         return stored, others
-
-    def _lift_old_rejections(self, action: Action, person: int, faces: list[int]) -> None:
-        """A rejection from format 1 is tied to no file, so only its looks can show that the user has overruled it."""
-        if faces and (rejections := labels.rejections_without_file(action.connection, person)):
-            population = self._engine.population
-            rejected, directions = read_directions(action.connection, [each.face for each in rejections], population)
-            alike = directions @ read_directions(action.connection, faces, population)[1].T
-            action.revoke(each for each in rejections if each.face in rejected[alike.max(1) > _SAME_SHOT])
 
     def _report(self, choice: _Choice, new: list[EnrolledFace], name: str | None, taken_from: str | None) -> None:
         source, numbers = choice.scan.source, tuple(face.id for face in new)

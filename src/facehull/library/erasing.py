@@ -20,28 +20,32 @@ from facehull.store.schema import Connection
 from facehull.vision.population import Population
 
 
-def erase_person(session: Session, choose: Callable[[Connection], int]) -> None:
+def erase(
+    session: Session, *, person: Callable[[Connection], int] | None = None, numbers: Sequence[int] = (), dry_run: bool
+) -> int:
+    """A person, or faces with their copies. A named person left with no labelled face goes too. Counts the faces."""
     with session.database.reading() as connection:
-        choose(connection)
-    population = _population_if_there(session)
-    with suppress(GalleryError, ModelError):  # Whatever is wrong with the guesses, the person must still go.
-        settle(session, session.workers(), sort=True)
-    with session.database.changing() as connection:
-        _erase_person(connection, choose(connection), population)
+        has_person = bool(_people_to_go(connection, person, numbers))
+    population = _population_if_there(session) if person else session.population()
+    if has_person:
+        with suppress(GalleryError, ModelError):  # Whatever is wrong with the guesses, the person must still go.
+            settle(session, session.workers(), sort=True)
+    with session.database.reading() if dry_run else session.database.changing() as connection:
+        gone, doomed = _people_to_go(connection, person, numbers), set(numbers)
+        for each in gone:
+            doomed |= _faces_of(connection, each, population)
+        doomed = set(faces.with_copies(connection, doomed))
+        if dry_run:
+            return len(doomed)
+        concerned = {label.person for label in labels.labels_on(connection, doomed) if label.person} - gone
+        _hash_remembered_files(connection, guesses.files_of(connection, doomed))
+        erasure.erase_faces(connection, doomed)
+        for each in gone:
+            erasure.erase_person(connection, each)
+        if population is not None:
+            follow_labels(connection, [], concerned, population)
     _finish(session)
-
-
-def erase_faces(session: Session, numbers: Sequence[int]) -> None:
-    """With the same faces in copies of their pictures. A named person who is left with no face goes too."""
-    population = session.population()
-    with session.database.changing() as connection:
-        doomed = set(faces.with_copies(connection, faces.existing(connection, numbers)))
-        for person in {label.person for label in labels.labels_on(connection, doomed) if label.kind == "is"}:
-            left = {label.face for label in labels.labels_about(connection, person or 0, "is")} - doomed
-            if person and not left and people.state_of(connection, person).name:
-                _erase_person(connection, person, population)
-        _erase(connection, doomed, population)
-    _finish(session)
+    return len(doomed)
 
 
 def forget_files(session: Session, paths: Sequence[PathLike] | None) -> int:
@@ -57,12 +61,24 @@ def forget_files(session: Session, paths: Sequence[PathLike] | None) -> int:
     return sum(location.file is not None for location in known.values())
 
 
-def _erase_person(connection: Connection, person: int, population: Population | None) -> None:
-    doomed = set(erasure.faces_linked_to(connection, person))
+def _people_to_go(
+    connection: Connection, person: Callable[[Connection], int] | None, numbers: Sequence[int]
+) -> set[int]:
+    doomed = set(faces.with_copies(connection, faces.existing(connection, numbers)))
+    owners = {label.person for label in labels.labels_on(connection, doomed) if label.kind == "is" and label.person}
+    return ({person(connection)} if person else set()) | {
+        owner
+        for owner in owners
+        if people.state_of(connection, owner).name
+        and {label.face for label in labels.labels_about(connection, owner, "is")} <= doomed
+    }
+
+
+def _faces_of(connection: Connection, person: int, population: Population | None) -> set[int]:
+    theirs = set(erasure.faces_linked_to(connection, person))
     if population is not None:
-        doomed |= _lookalikes(connection, person, doomed, population)
-    doomed -= set(erasure.faces_of_others(connection, doomed, person))
-    _erase(connection, set(faces.with_copies(connection, doomed)), population, person)
+        theirs |= _lookalikes(connection, person, theirs, population)
+    return theirs - set(erasure.faces_of_others(connection, theirs, person))
 
 
 def _lookalikes(connection: Connection, person: int, linked: set[int], population: Population) -> set[int]:
@@ -74,16 +90,6 @@ def _lookalikes(connection: Connection, person: int, linked: set[int], populatio
     roster = Roster({person: template_of(directions, numbers)})
     others, directions = read_directions(connection, erasure.faces_of_nobody(connection), population)
     return set(others[roster.reached_by(directions, cautious_pairs(population).threshold(STRANGER_RATE))].tolist())
-
-
-def _erase(connection: Connection, doomed: set[int], population: Population | None, person: int | None = None) -> None:
-    concerned = {label.person for label in labels.labels_on(connection, doomed) if label.person} - {person}
-    _hash_remembered_files(connection, guesses.files_of(connection, doomed))
-    erasure.erase_faces(connection, doomed)
-    if person is not None:
-        erasure.erase_person(connection, person)
-    if population is not None:
-        follow_labels(connection, [], concerned, population)
 
 
 def _hash_remembered_files(connection: Connection, numbers: Sequence[int]) -> None:

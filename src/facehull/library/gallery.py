@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -51,6 +52,8 @@ from facehull.vision.pacing import LOOK_EVERY
 
 if TYPE_CHECKING:
     from facehull.library.stream import Stream
+
+Numbers = int | Iterable[int]
 
 
 class Gallery:
@@ -261,9 +264,9 @@ class Gallery:
 
     # Decisions, all of which `undo` takes back
 
-    def name(self, name: str, *, faces: Iterable[int] = (), groups: Iterable[int] = ()) -> Correction:
+    def name(self, name: str, *, faces: Numbers = (), groups: Numbers = ()) -> Correction:
         """Say that these faces and groups are that person, who is made if the name is new."""
-        return corrections.give_name(self._session, name, list(faces), list(groups))
+        return corrections.give_name(self._session, name, _numbers(faces), _numbers(groups))
 
     def name_box(self, name: str, source: Source, box: Sequence[float], *, at: float | None = None) -> Correction:
         """Name a face that the detector missed, by its x1, y1, x2, y2; in a clip, `at` that second."""
@@ -275,14 +278,14 @@ class Gallery:
         source: Source | None = None,
         *,
         at: float | None = None,
-        faces: Iterable[int] = (),
-        groups: Iterable[int] = (),
+        faces: Numbers = (),
+        groups: Numbers = (),
     ) -> Correction:
         """Say "this is not `name`" of these faces and groups, or of the face in `source` that is most like them.
 
         In a clip, `at` is a second of the mistaken track.
         """
-        faces, groups = list(faces), list(groups)
+        faces, groups = _numbers(faces), _numbers(groups)
         if source is None:
             return corrections.reject(self._session, name, faces, groups)
         if faces or groups:
@@ -297,16 +300,16 @@ class Gallery:
         """Confirm that an enrolled face is the person's, so that it is used and never suspected again."""
         return corrections.keep(self._session, face_id)
 
-    def hide(self, *, faces: Iterable[int] = (), groups: Iterable[int] = ()) -> Correction:
+    def hide(self, *, faces: Numbers = (), groups: Numbers = ()) -> Correction:
         """Say that these are of no interest."""
-        return corrections.hide(self._session, list(faces), list(groups))
+        return corrections.hide(self._session, _numbers(faces), _numbers(groups))
 
-    def unhide(self, *, faces: Iterable[int] = (), groups: Iterable[int] = ()) -> Correction:
-        return corrections.unhide(self._session, list(faces), list(groups))
+    def unhide(self, *, faces: Numbers = (), groups: Numbers = ()) -> Correction:
+        return corrections.unhide(self._session, _numbers(faces), _numbers(groups))
 
-    def split(self, faces: Iterable[int]) -> Correction:
+    def split(self, faces: Numbers) -> Correction:
         """Take these faces out of their groups for good. Two or more make a new group: the result's last person."""
-        return corrections.split(self._session, list(faces))
+        return corrections.split(self._session, _numbers(faces))
 
     def join(self, group: int, into: int) -> Correction:
         """Say that two groups are one person. Both numbers go on working."""
@@ -334,17 +337,20 @@ class Gallery:
 
     # Erasing, which cannot be undone
 
-    def remove(self, name: str) -> None:
-        """Erase a person: their name, every face that is or may be theirs, and all that was derived from them."""
-        erasing.erase_person(self._session, lambda connection: people.person_named(connection, name))
+    def remove(self, name: str, *, dry_run: bool = False) -> int:
+        """Erase a person: their name, every face that is or may be theirs, and all that was derived from them.
 
-    def remove_group(self, group: int) -> None:
+        Gives the number of faces, which a `dry_run` only counts.
+        """
+        return erasing.erase(self._session, person=partial(people.person_named, name=name), dry_run=dry_run)
+
+    def remove_group(self, group: int, *, dry_run: bool = False) -> int:
         """`remove`, by number."""
-        erasing.erase_person(self._session, lambda connection: people.person_numbered(connection, group))
+        return erasing.erase(self._session, person=partial(people.person_numbered, number=group), dry_run=dry_run)
 
-    def remove_faces(self, face_ids: Iterable[int]) -> None:
-        """Erase faces. A named person who is left with no labelled face is removed."""
-        erasing.erase_faces(self._session, list(face_ids))
+    def remove_faces(self, face_ids: Numbers, *, dry_run: bool = False) -> int:
+        """Erase faces, with their copies. A named person who is left with no labelled face is removed."""
+        return erasing.erase(self._session, numbers=_numbers(face_ids), dry_run=dry_run)
 
     def forget_scans(self, paths: PathLike | Iterable[PathLike] | None = None) -> int:
         """Take these files and folders, or all, out of the library, and give their number. Named faces stay."""
@@ -408,6 +414,10 @@ def group(
         return views.index_and_ask(
             Session(scratch, Options(**options)), sources, progress, lambda view, _: view.grouping()
         )
+
+
+def _numbers(given: Numbers) -> list[int]:
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def _folder(within: PathLike | None) -> bytes | None:

@@ -10,7 +10,7 @@ import numpy as np
 from facehull.errors import UnreadableError
 from facehull.face import Face
 from facehull.library.exemplars import follow_labels
-from facehull.matching.same_faces import pair_faces
+from facehull.matching.same_faces import pair_faces, tracks_of_frames
 from facehull.media import miniature
 from facehull.media.sources import Item
 from facehull.media.times import time_of_change
@@ -94,6 +94,7 @@ class Intake:
         found = [face.thinned(SAMPLES_A_TRACK) for face in scan.faces]
         kept = self._store(file, found, scan.size, earlier, path)
         drawn = {face.id for face in faces.faces_of_file(self.connection, file, drawn=True)}
+        self._gather_frames(file, found, kept)
         stored = [face.id or 0 for face in faces.faces_of_file(self.connection, file) if face.id not in drawn]
         if lost := set(stored) - set(kept):
             erasure.retire_faces(self.connection, lost)
@@ -111,6 +112,21 @@ class Intake:
         """Faces that were known before have new samples, and some have inherited labels."""
         concerned = {label.person for label in labels.labels_on(self.connection, self._known_before) if label.person}
         follow_labels(self.connection, self._known_before, concerned, self.population)
+
+    def _gather_frames(self, file: int, tracks: Sequence[Face], numbers: Sequence[int]) -> None:
+        """Format 1 enrolled a clip's frames one by one. They become samples of their tracks, under one label."""
+        if not tracks or tracks[0].start is None:
+            return
+        frames = [face for face in faces.faces_of_file(self.connection, file) if face.start is None and face.samples]
+        said = labels.labels_on(self.connection, [*numbers, *(frame.id or 0 for frame in frames)])
+        owners = {label.face: label.person for label in said if label.kind == "is"}
+        for row, place in tracks_of_frames(tracks, frames, self.population).items():
+            frame, track = frames[row].id or 0, numbers[place]
+            if frame in owners and track not in {label.face for label in said} | owners.keys():
+                self._copy_labels_of(track, frame)
+                owners[track] = owners[frame]
+            if frame in owners and owners[frame] == owners.get(track):
+                faces.absorb(self.connection, track, frame)
 
     def _mark_searched(self, file: int) -> None:
         files.mark_searched(self.connection, file, "crop" if self.aligned else "faces")

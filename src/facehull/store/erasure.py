@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from facehull.store.files import drop_folders, read_folders
-from facehull.store.guesses import clusters_of, files_of
+from facehull.store.guesses import clusters_of, files_of, resolve
 from facehull.store.log import drop_if_empty
 from facehull.store.people import mark_stale, roots_of
 from facehull.store.schema import AMONG, FAMILY, LIVE, Connection, among, column, token
@@ -39,11 +39,18 @@ def note_unlabelled(connection: Connection, faces: Iterable[int]) -> None:
 def sweep(connection: Connection, only: Iterable[int] | None = None) -> None:
     """Drop what is left of the files that have no location any more, or of `only` these.
 
-    A face with a name from the user stays whole. Of any other that the user decided on, the box and the decision stay,
-    in case the file comes back, but nothing of what it looks like.
+    A face with a name from the user stays whole. Of any other that the user decided on, or hid with its group, the box
+    and the decision stay in case the file comes back, but nothing of what it looks like.
     """
     departed = among(column(connection, "SELECT file FROM departed") if only is None else only)
     gone = among(column(connection, f"SELECT id FROM files WHERE id {AMONG} AND kind NOTNULL AND {_IS_GONE}", departed))
+    connection.execute(
+        "INSERT INTO labels (face, kind, action) SELECT face, 'hidden', (SELECT max(action) FROM changes"
+        " WHERE changes.person = root.id AND NOT changes.hidden) FROM faces JOIN guesses ON face = faces.id"
+        " JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"
+        f" WHERE file {AMONG} AND root.hidden AND cluster IS NOT NULL",
+        (gone,),
+    )
     _unsort(connection, column(connection, f"SELECT id FROM faces WHERE file {AMONG}", gone))
     nameless = f"FROM faces WHERE file {AMONG} AND NOT {_CARRIES_A_NAME}"
     for statement in (
@@ -146,3 +153,4 @@ def _unsort(connection: Connection, faces: list[int]) -> None:
     drop_centres(connection, groups)
     mark_stale(connection, groups)
     connection.execute(f"UPDATE guesses SET cluster = NULL WHERE face {AMONG}", (among(faces),))
+    resolve(connection, faces)

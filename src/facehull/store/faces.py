@@ -38,8 +38,8 @@ def existing(connection: Connection, faces: Iterable[int]) -> list[int]:
     query = f"SELECT DISTINCT face FROM samples WHERE face {AMONG}"
     found = set(column(connection, query, among(filter(is_number, wanted))))
     if unknown := [face for face in wanted if face not in found]:
-        raise UnknownPersonError(f"there is no face number {unknown[0]}; `facehull faces` lists them")
-    return wanted
+        raise UnknownPersonError(f"there is no face number {unknown[0]!r}; `facehull faces` lists them")
+    return list(map(int, wanted))
 
 
 def with_copies(connection: Connection, faces: Iterable[int]) -> list[int]:
@@ -117,6 +117,12 @@ def write_samples(connection: Connection, face: int, samples: Iterable[Sample]) 
             connection.execute(
                 "INSERT INTO crops VALUES (?, ?, ?)", (row, pack_geometry(sample.crop), sample.crop.jpeg)
             )
+
+
+def absorb(connection: Connection, face: int, other: int) -> None:
+    """The other's samples become this face's, and it goes."""
+    connection.execute("UPDATE samples SET face = ? WHERE face = ?", (face, other))
+    connection.execute("DELETE FROM faces WHERE id = ?", (other,))
 
 
 def mark_as_copy(connection: Connection, face: int, original: int) -> None:

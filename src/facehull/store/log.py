@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from facehull.store.people import State, state_of, write_state
+from facehull.store.people import State, write_state
 from facehull.store.schema import Connection, column
 
 _IS_EMPTY = (
@@ -28,10 +28,9 @@ def concerns(connection: Connection, action: int, person: int, other: int | None
     connection.execute("UPDATE actions SET person = ?, other = ? WHERE id = ?", (person, other, action))
 
 
-def change_person(connection: Connection, action: int, person: int, state: State) -> None:
-    if state != (before := state_of(connection, person)):
-        connection.execute("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (action, person, *before))
-        write_state(connection, person, state)
+def change_person(connection: Connection, action: int, person: int, before: State, after: State) -> None:
+    connection.execute("INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (action, person, *before))
+    write_state(connection, person, after)
 
 
 def effects_of(connection: Connection, action: int) -> Effects:

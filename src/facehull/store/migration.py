@@ -29,6 +29,8 @@ def migrate_from_format_1(connection: Connection) -> None:
     rejections = _copy_rejections(connection)
     _copy_merges(connection, rejections)
     _copy_scans(connection)
+    # A clip's enrolled frames can be told to their tracks only by searching it again.
+    connection.execute("UPDATE files SET searched = NULL WHERE id IN (SELECT file FROM faces WHERE x1 IS NULL)")
     connection.execute("UPDATE faces SET sighting = id WHERE sighting IS NULL")
     connection.execute(
         "INSERT INTO guesses (face, person) SELECT id, (SELECT person FROM labels WHERE face = faces.id AND kind = 'is'"
@@ -75,7 +77,7 @@ def _copy_rejections(connection: Connection) -> dict[int, int]:
     labels = {}
     query = "SELECT id, person, descriptor, geometry, jpeg FROM old_refusals JOIN old_refusal_data USING (id)"
     for refusal, person, descriptor, geometry, jpeg in connection.execute(query):
-        face = _insert(connection, "faces", file=_insert(connection, "files", source="a rejected face"))
+        face = _insert(connection, "faces", file=_insert(connection, "files", source=None))
         sample = _insert(connection, "samples", face=face, descriptor=descriptor)
         _insert(connection, "crops", sample=sample, geometry=geometry, jpeg=jpeg)
         labels[refusal] = _insert(connection, "labels", face=face, kind="not", person=person)
@@ -99,12 +101,11 @@ def _copy_merges(connection: Connection, rejections: dict[int, int]) -> None:
 
 
 def _copy_scans(connection: Connection) -> None:
-    """A face that was both enrolled and scanned, or scanned in two copies of a file, has the very same descriptor."""
-    enrolled = {
+    """A face that was scanned and also enrolled, rejected or scanned in a copy has the very same descriptor."""
+    labelled = {
         descriptor: (face, file)
         for descriptor, face, file in connection.execute(
-            "SELECT descriptor, face, file FROM samples JOIN faces ON faces.id = face"
-            " WHERE face IN (SELECT face FROM labels WHERE kind = 'is') ORDER BY face DESC"
+            "SELECT descriptor, face, file FROM samples JOIN faces ON faces.id = face ORDER BY face DESC"
         )
     }
     width = _descriptor_bytes(connection)
@@ -120,12 +121,12 @@ def _copy_scans(connection: Connection) -> None:
             " USING (id) WHERE scan = ? ORDER BY id",
             (scan,),
         ).fetchall()
-        twins = [enrolled.get(row[2][:width]) for row in faces]
+        twins = [labelled.get(row[2][:width]) for row in faces]
         file = next((twin[1] for twin in twins if twin and not _is_located(connection, twin[1])), None)
-        file = file or _insert(connection, "files", kind=kind)
+        file = file or _insert(connection, "files", source=None)
         connection.execute(
-            "UPDATE files SET searched = ?, width = ?, height = ?, error = ? WHERE id = ?",
-            ("crop" if aligned == "1" else "faces", across, down, error, file),
+            "UPDATE files SET (searched, kind, width, height, error) = (?, ?, ?, ?, ?) WHERE id = ?",
+            ("crop" if aligned == "1" else "faces", kind, across, down, error, file),
         )
         _insert(connection, "locations", path=path, stamp=stamp, file=file)
         for (text, is_out, descriptors, geometry, jpeg), twin in zip(faces, twins, strict=True):

@@ -34,9 +34,9 @@ def person_named(connection: Connection, name: str) -> int:
 
 def person_numbered(connection: Connection, number: int) -> int:
     """The person that this number now stands for."""
-    found = column(connection, "SELECT root FROM people WHERE id = ?", number) if is_number(number) else []
+    found = column(connection, "SELECT root FROM people WHERE id = ?", int(number)) if is_number(number) else []
     if not found:
-        raise UnknownPersonError(f"there is no group {number}; `facehull group` lists them")
+        raise UnknownPersonError(f"there is no group {number!r}; `facehull group` lists them")
     return found[0]
 
 

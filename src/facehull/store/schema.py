@@ -4,6 +4,7 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Iterable
+from numbers import Integral
 
 APPLICATION_ID = 0x46484C4C
 FORMAT_VERSION = 2
@@ -109,6 +110,6 @@ def column(connection: Connection, query: str, *values: object) -> list[int]:
     return [row[0] for row in connection.execute(query, values)]
 
 
-def is_number(number: int) -> bool:
-    """Whether SQLite can hold it."""
-    return 0 < number < 2**63
+def is_number(number: object) -> bool:
+    """Whether it could be the number of a row."""
+    return isinstance(number, Integral) and 0 < int(number) < 2**63

@@ -54,6 +54,7 @@ def list_groups(shared: Shared, offset: Offset = 0, limit: Annotated[int, Query(
         "total": page.total,
         "loose": page.loose,
         "unreadable": [f"{each.source}: {each.cause}" for each in account.unreadable] if account else [],
+        "offline": account.offline if account else [],
         "groups": [_record(shared, group) for group in page.groups],
     }
 

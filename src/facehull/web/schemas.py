@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from facehull.names import MAX_NAME
 from facehull.outputs.records import GroupRecord
-from facehull.results import EnrolledFace, Person
+from facehull.results import EnrolledFace, Offline, Person
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 
@@ -76,4 +76,5 @@ class GroupsPage(BaseModel):
     total: int
     loose: int = Field(description="Faces in no group.")
     unreadable: list[str]
+    offline: list[Offline]
     groups: list[GroupRecord]

@@ -22,6 +22,7 @@ export async function sortPage() {
       h("span", { class: "grow" }, `${plural(page.total, "group")} in ${page.folder ? `“${page.folder}”` : "the library"}, and ${plural(page.loose, "face")} in none.`),
       button("Undo", undo),
       button("Look for new files", scan)),
+    page.offline.map((each) => h("p", { class: "card notice" }, `${each.folder} is missing or empty. Its ${plural(each.files, "file")} stay in the library.`)),
     page.unreadable.length > 0 && h("details", { class: "card notice" },
       h("summary", {}, `${plural(page.unreadable.length, "file")} could not be read`), page.unreadable.map((line) => h("p", {}, line))),
     !page.total && h("p", { class: "empty" }, "No face appears twice in this folder. Add more photos to it, then look for new files."),
