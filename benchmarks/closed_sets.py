@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.data import CLASSIC, DATA, NEURAL, central, scans
+from benchmarks.data import CLASSIC, DATA, NEURAL, central, loose_scans, scans
 from benchmarks.fit.population import is_for_fitting
 from benchmarks.galleries import gallery_of, namer_of, scanned_as
 from benchmarks.open_set_cases import flat, wild_open
@@ -111,6 +111,7 @@ def grouping():
         "LFW, people not used in fitting": [(name, scan) for name, scan in lfw if not is_for_fitting(name)],
         "wild83": [each for part in ("train", "gallery", "probe") for each in flat(scans(f"wild83/{part}"))],
         "ORL": flat(scans("orl")),
+        "FG-NET, all ages": flat(scans("fgnet")),
     }
     for title, photos in collections.items():
         names, faces = zip(*((name, central(scan).descriptors) for name, scan in photos if scan.faces), strict=True)
@@ -147,9 +148,38 @@ def library_grouping():
         yield f"LFW and wild83, indexed {title}", *bcubed(np.array([groups[source] for source in found]), people)
 
 
+def unrelated_faces():
+    """Through the store. Nearly every face in these is of another person, or of none."""
+    for folder in ("fairface/test", "awkward/crowds", "awkward/not-people"):
+        found = {str(DATA / scan.source): replace(scan, source=str(DATA / scan.source)) for scan in loose_scans(folder)}
+        with gallery_of({}) as gallery, scanned_as(found):
+            account = gallery.index(DATA / folder)
+        grouped = sum(account.groups.values())
+        yield folder, grouped + account.loose, len(account.groups), f"{100 * grouped / (grouped + account.loose):.1f}"
+
+
+def relatives():
+    """KinFaceW-I: `verify` on a parent and their child, and `identify` of the child with five parents enrolled."""
+    found = loose_scans("kinface")
+    pairs = [pair for pair in zip(found[::2], found[1::2], strict=True) if all(scan.faces for scan in pair)]
+    comparison, families = Comparison(load_engine(NEURAL).population), np.arange(len(pairs))
+    same = [comparison.verdict(*(central(scan).descriptors for scan in pair), 0.01).same for pair in pairs]
+    yield "a parent and their child pass `verify`", percent(share_by_people(np.array(same), families))
+    named = []
+    for start in range(0, len(pairs), 5):
+        with gallery_of({parent.source: [parent] for parent, _ in pairs[start : start + 5]}) as gallery:
+            namer = namer_of(gallery)
+            named += [
+                namer.name_parts([child]).matches[0].name == parent.source for parent, child in pairs[start : start + 5]
+            ]
+    yield "a child who is not enrolled gets their parent's name", percent(share_by_people(np.array(named), families))
+
+
 def main():
     table(["Verification", "%"], verification())
     table(["Grouping", "Precision", "Recall", "BCubed F"], [*grouping(), *library_grouping()])
+    table(["Folder", "Faces", "Groups", "% of faces in groups"], unrelated_faces())
+    table(["Relatives", "%"], relatives())
     table(["Named right", "%"], forced_choice())
 
 

@@ -6,6 +6,7 @@ import pickle
 import sys
 import tempfile
 import threading
+import zlib
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
@@ -19,9 +20,11 @@ from facehull.media.sources import Item
 from facehull.media.video import Clip
 from facehull.options import Setup
 from facehull.parallel import ordered_map
+from facehull.research.spoiling import SPOILERS
 from facehull.scanning.photos import scan_photo
 from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_files
+from facehull.vision.detection import Detection
 from facehull.vision.engine import load_engine
 
 DATA = Path(os.environ.get("FACEHULL_DATA", Path(tempfile.gettempdir(), "facehull-data")))
@@ -68,6 +71,41 @@ def scans(folder, setup=NEURAL):
     pictures = [(str(file.relative_to(DATA)), file) for file in files_in(folder)]
     found = iter(cached(key_of(setup, folder), lambda: scan_pictures(pictures, setup, crops=True)))
     return {person: [next(found) for _ in files] for person, files in people.items()}
+
+
+@cache
+def loose_scans(folder):
+    """The scans of a folder's own files."""
+    pictures = [(str(file.relative_to(DATA)), file) for file in sorted((DATA / folder).iterdir())]
+    return cached(key_of(NEURAL, folder), lambda: scan_pictures(pictures, NEURAL, crops=True))
+
+
+@cache
+def fairface_groups(part):
+    """The scans of `fit` or `test`, by each age band and by each race and gender of the authors' labels."""
+    by_source, groups = {scan.source: scan for scan in loose_scans(f"fairface/{part}")}, defaultdict(list)
+    with (DATA / "fairface/labels.csv").open() as file:
+        for row in csv.DictReader(file):
+            if scan := by_source.get(f"fairface/{row['file']}"):
+                groups[f"aged {row['age']}"].append(scan)
+                groups[f"{row['race'].replace('_', ' or ')}, {row['gender'].lower()}"].append(scan)
+    return dict(
+        sorted(groups.items(), key=lambda pair: (pair[0][:4] != "aged", pair[0].split("-")[0].rjust(7), pair[0]))
+    )
+
+
+def spoiled(name, found, kind):
+    """These scans' photos, made worse in one way, and scanned again. A photo with no face stays as it is."""
+
+    def pictures():
+        for scan in found:
+            pixels, face = Item("", DATA / scan.source).photo().pixels, central(scan)
+            if face:
+                place = Detection(np.array(face.box, float), np.array(face.landmarks), face.score)
+                pixels = SPOILERS[kind](pixels, place, np.random.default_rng(zlib.crc32(scan.source.encode())))
+            yield f"{scan.source}@{kind}", pixels
+
+    return cached(key_of(NEURAL, f"{name}-{kind}"), lambda: scan_pictures(pictures(), NEURAL, crops=True))
 
 
 def frames_of(path):

@@ -3,12 +3,25 @@
 A case is a list of trials, and a trial is (person -> scans to enrol, [(true person, scan)]).
 """
 
+import re
+
 import numpy as np
 
-from benchmarks.data import NEURAL, pointing_clips, pointing_frames, pointing_poses, scans, shrunk_scans
-from benchmarks.fit.population import is_for_fitting
+from benchmarks.data import (
+    NEURAL,
+    central,
+    fairface_groups,
+    pointing_clips,
+    pointing_frames,
+    pointing_poses,
+    scans,
+    shrunk_scans,
+    spoiled,
+)
+from benchmarks.fit.population import is_for_fitting, is_studio_for_fitting
+from facehull.vision.crops import detection_in
 
-CHOICES_OF_EIGHT = 20
+CHOICES_OF_EIGHT, DRAWS = 20, 24
 
 
 def flat(by_person):
@@ -101,3 +114,85 @@ def profiles():
         ]
         trials.append((enrolled, probes))
     return trials
+
+
+def wild_profiles():
+    """wild83's first 40 people from three frontal photos and a profile, if they have another. Only profiles probe."""
+    poses = {}
+    for name in scans("wild83/gallery"):
+        found = [scan for part in ("gallery", "probe", "train") for scan in scans(f"wild83/{part}")[name] if scan.faces]
+        turned = [detection_in(central(scan).samples[0].crop).in_profile for scan in found]
+        poses[name] = [
+            [scan for scan, each in zip(found, turned, strict=True) if each == side] for side in (False, True)
+        ]
+    enrolled = {name: front[:3] + side[:1] for name, (front, side) in poses.items() if name <= "p40" and side[1:]}
+    return [(enrolled, flat({name: side[name in enrolled :] for name, (_, side) in poses.items()}))]
+
+
+def adults(count, random):
+    gallery = scans("wild83/gallery")
+    return {f"adult {name}": gallery[name][:5] for name in random.permutation(list(gallery))[:count]}
+
+
+def children(count, with_adults):
+    """Of FG-NET's photos taken at 12 or under, every other one is enrolled."""
+    young = {
+        name: [scan for scan in found if int(re.search(r"age(\d+)", scan.source)[1]) <= 12]
+        for name, found in scans("fgnet").items()
+    }
+    random, trials = np.random.default_rng(0), []
+    for _ in range(DRAWS):
+        known = random.permutation([name for name, found in young.items() if found[1:]])[:count].tolist()
+        probes = flat({name: found[1::2] if name in known else found for name, found in young.items()})
+        trials.append(({name: young[name][::2] for name in known} | adults(with_adults, random), probes))
+    return trials
+
+
+def everyday(group):
+    """Four of a FairFace group's faces among 12 adults. The rest of the group are strangers, and nobody is known."""
+    random, found, trials = np.random.default_rng(0), fairface_groups("test")[group], []
+    for _ in range(DRAWS):
+        chosen = set(random.permutation(len(found))[:4].tolist())
+        probes = [(scan.source, scan) for row, scan in enumerate(found) if row not in chosen]
+        trials.append(({f"one of {row}": [found[row]] for row in sorted(chosen)} | adults(12, random), probes))
+    return trials
+
+
+def other_source():
+    """Yale B's people who are in no fit, lit from within 25 degrees of the front."""
+
+    def is_well_lit(scan):
+        angles = re.search(r"A([+-]\d+)E([+-]\d+)", scan.source)
+        return angles and max(abs(int(angle)) for angle in angles.groups()) <= 25
+
+    people = {
+        name: list(filter(is_well_lit, found))
+        for name, found in scans("yale-b").items()
+        if not is_studio_for_fitting(name)
+    }
+    random = np.random.default_rng(0)
+    return [
+        ({name: own[::3]} | adults(4, random), flat(people | {name: own[1::3] + own[2::3]}))
+        for name, own in people.items()
+    ]
+
+
+def spoiled_person(kind):
+    """One person from five spoiled photos, beside four from good ones. All probes are spoiled in that way."""
+    gallery, probe = scans("wild83/gallery"), scans("wild83/probe")
+    names, photos = (
+        list(gallery),
+        [scan for part, most in ((gallery, 5), (probe, 8)) for found in part.values() for scan in found[:most]],
+    )
+    copies = spoiled("wild83", photos, kind)
+    enrolled, probes = (
+        np.reshape(part, (len(names), -1)).tolist() for part in (copies[: 5 * len(names)], copies[5 * len(names) :])
+    )
+    strangers = flat(dict(zip(names[45:], probes[45:], strict=True)))
+    return [
+        (
+            {name: enrolled[row]} | {other: gallery[other][:5] for other in names[row + 1 : row + 5]},
+            flat({name: probes[row]}) + strangers,
+        )
+        for row, name in enumerate(names[:40])
+    ]

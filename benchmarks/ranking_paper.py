@@ -5,16 +5,17 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
 from benchmarks.data import CLASSIC, DATA, RESULTS, cached, key_of, scans
 from benchmarks.report import percent, table
+from facehull.core import project_onto_hull, seek_archetypes
 from facehull.core.ranking import RankingSettings
 from facehull.media.sources import items_of
 from facehull.options import Setup
 from facehull.outputs.charts import chart
 from facehull.research import protocols
 from facehull.research.face_set import face_set_of
-from facehull.research.model_pictures import draw_hull_growth
 from facehull.research.pairs import read_pairs
 from facehull.research.plots import plot_reports
 from facehull.research.systems import BASELINES, Learner
@@ -144,6 +145,25 @@ def plot_curves(name, axis, steps, curves):
         for label, values in curves.items():
             panel.plot(steps, values, "o-", label=label)
         panel.legend()
+
+
+def draw_hull_growth(points, path, steps=(2, 3, 4, 5, 6, 10)):
+    """The paper's figure 2, for points in the plane. The last panel shows one point as a mix of its archetypes."""
+    corners = points[seek_archetypes(points, steps[-1])]
+    with chart(path, 2, -(-len(steps) // 2), (3, 3), xticks=[], yticks=[], aspect="equal") as panels:
+        for panel, count in zip(panels.ravel(), steps, strict=False):
+            try:
+                ring = ConvexHull(corners[:count]).vertices
+            except QhullError:
+                ring = np.arange(count)
+            panel.plot(*points.T, ".", color="0.75", markersize=2)
+            panel.plot(*corners[np.append(ring, ring[0])].T, "--", color="C0")
+            panel.plot(*corners[:count].T, "o", color="C3")
+            panel.set_title(f"{count} archetypes")
+        code = project_onto_hull(points[:1], corners)
+        for corner, weight in zip(corners[code.indices], code.data, strict=True):
+            panel.plot(*np.transpose([points[0], corner]), color="C2", linewidth=0.5 + 4 * weight)
+        panel.plot(*points[0], "k*", markersize=12)
 
 
 def main():

@@ -6,11 +6,12 @@ import numpy as np
 from benchmarks.data import DATA, central, scans
 from facehull.fitted import FOLDER
 from facehull.vision.alignment import transform_points
-from facehull.vision.landmarks import MIRRORED_ORDER, SIDE, ZOOMS, corrected, first_guess, look
+from facehull.vision.landmarks import SIDE, ZOOMS, corrected, first_guess, look
 from facehull.vision.viola_jones import ViolaJones
 
 STARTS = 3
 RIDGE = 30.0
+MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
 def examples(random):

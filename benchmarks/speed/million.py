@@ -10,10 +10,11 @@ from benchmarks.galleries import namer_of
 from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
 from benchmarks.speed.measure import WORK, Run, call, in_a_process, made_once, versus
 from facehull import Gallery
+from facehull.core.likeness import looks_of
 from facehull.core.projection import Hull
 from facehull.core.samples import unit_rows
 from facehull.face import Face
-from facehull.matching.roster import NEAREST_SHARE, template_of
+from facehull.matching.roster import template_of
 from facehull.store import templates
 from facehull.store.database import Database
 from facehull.store.encoding import unpack
@@ -89,22 +90,20 @@ def whole_hull_weights(queries, exemplars):
 
 
 def whole_hull_names(gallery):
+    """From the roster of everyone at once, which the product holds only of a small gallery."""
     matcher, queries = namer_of(gallery).matcher, load_engine(NEURAL).population.directions(probes())
+    parts = [matcher.directory.roster(people) for people in np.array_split(matcher.directory.people, 50)]
     with Database(gallery.path).reading() as connection:
-        means = unit_rows(templates.read_means(connection, 128)[1])
-        exemplars = unit_rows(
-            unpack([row[0] for row in connection.execute("SELECT exemplars FROM templates ORDER BY person")], 128)
-        )
+        blobs = [row[0] for row in connection.execute("SELECT exemplars FROM templates ORDER BY person")]
+    exemplars = unit_rows(looks_of(unpack(blobs, queries.shape[1])))
     each, names = len(exemplars) // PEOPLE, []
     for start in range(0, PROBES, 100):
         part = queries[start : start + 100]
-        likenesses = NEAREST_SHARE * (part @ exemplars.T).reshape(len(part), PEOPLE, each).max(2) + (
-            1 - NEAREST_SHARE
-        ) * (part @ means.T)
+        likenesses = np.hstack([roster.likeness(part) for roster in parts])
         # Whoever the hull prefers, a face that is close enough to nobody gets no name.
         close = np.flatnonzero(likenesses.max(1) >= matcher.threshold(0.01))
         given = [None] * len(part)
-        for row, members, weights in zip(close, *whole_hull_weights(part[close], exemplars), strict=True):
+        for row, members, weights in zip(close, *whole_hull_weights(looks_of(part[close]), exemplars), strict=True):
             best = (np.bincount(members // each, weights, PEOPLE) + likenesses[row]).argmax()
             given[row] = f"made up {best + 1}" if likenesses[row, best] >= matcher.threshold(0.01) else None
         names += given

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from facehull.library.gallery import Gallery, group
     from facehull.library.verify import verify
     from facehull.outputs.annotate import annotate
-    from facehull.research.train import calibrate, train
+    from facehull.research.calibration import calibrate
+    from facehull.research.train import train
     from facehull.scanning.detect import detect
 
 __version__ = "0.2.0"
@@ -67,7 +68,7 @@ __all__ = [
 _HOMES = {
     "Gallery": "library.gallery",
     "annotate": "outputs.annotate",
-    "calibrate": "research.train",
+    "calibrate": "research.calibration",
     "detect": "scanning.detect",
     "group": "library.gallery",
     "train": "research.train",

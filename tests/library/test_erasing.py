@@ -78,6 +78,21 @@ def test_an_interrupted_erasure_is_finished_by_the_next_run(library, monkeypatch
         assert connection.execute("PRAGMA freelist_count").fetchone() == (0,)
 
 
+def test_a_running_index_does_not_bring_back_someone_who_is_erased(library, photos):
+    library.name("Ada", groups=[1])
+    for number in range(20, 26):
+        write_photo(photos / f"quintessa {number}.png", f"a{number}", *[f"b{number}"] * (number == 25))
+
+    def erase(activity, done, total):
+        if done == 3:
+            with Gallery(library.path) as other:
+                other.remove("Ada")
+
+    assert library.index(progress=erase).groups == {2: 1}
+    assert b"<crop of a" not in stored(library) and b"quintessa 20" not in stored(library)
+    assert library.index().searched == 0
+
+
 def test_forgetting_keeps_named_faces_alone(library, photos):
     library.name("Cy", groups=[3])
     assert library.forget_scans() == 17

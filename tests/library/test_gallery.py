@@ -13,6 +13,7 @@ from helpers import names, rgb, side_by_side
 from PIL import Image
 
 import facehull
+from benchmarks.compose import paste, texture
 from facehull import Gallery
 from facehull.library import snapshot
 from facehull.store.labels import BLURRED, STRAY
@@ -105,6 +106,34 @@ def test_a_group_photo_gives_the_face_that_agrees(neural_gallery, orl):
         assert gallery.add("Cy", side_by_side(orl[15][0], orl[16][0]), face=2).enrolled == {"Cy": 1}
 
 
+def test_enrolment_asks_among_equals_and_passes_over_who_is_known(neural_gallery, orl):
+    beside_a_larger_p0 = paste(paste(texture(420, 260), rgb(orl[0][5], 2), 20, 20), rgb(orl[9][0]), 290, 70)
+    with Gallery(neural_gallery) as gallery:
+        with pytest.raises(facehull.NoFaceError, match="shows 3 people"):
+            gallery.add("Cy", side_by_side(orl[15][0], orl[16][0], orl[17][0]))
+        gallery.add("Gus", beside_a_larger_p0)
+        assert [names(gallery, photo) for photo in (orl[0][5], orl[9][0])] == [["p0"], ["Gus"]]
+
+
+@pytest.mark.parametrize("own_photos", [1, 3])
+def test_someone_elses_photos_neither_join_nor_displace_a_person(neural_gallery, orl, own_photos):
+    with Gallery(neural_gallery) as gallery:
+        gallery.add("Ada", orl[9][:own_photos])
+        with pytest.raises(facehull.NoFaceError, match="stored, but set aside") as refusal:
+            gallery.add("Ada", orl[10][:6])
+        assert len(refusal.value.added.set_aside) == 6
+        assert [names(gallery, photo) for photo in (orl[9][0], orl[10][0])] == [["Ada"], [None]]
+        gallery.keep(refusal.value.added.files[0].faces[0])
+        assert [face.set_aside for face in gallery.faces("Ada")] == [None] * (own_photos + 6)
+
+
+def test_one_photo_at_three_sizes_has_one_vote(neural_gallery, orl):
+    stranger = Image.open(orl[10][0]).resize((368, 448))
+    with Gallery(neural_gallery) as gallery:
+        gallery.add("Ada", [stranger, stranger.reduce(2), stranger.reduce(4), *orl[9][:2]])
+        assert [names(gallery, photo) for photo in (orl[9][0], orl[10][0])] == [["Ada"], [None]]
+
+
 def test_a_stray_and_a_blur_are_set_aside_until_confirmed(neural_gallery, orl):
     with Gallery(neural_gallery) as gallery:
         added = gallery.add("Ada", [*orl[9][:3], orl[10][0], cv2.GaussianBlur(rgb(orl[9][3]), (0, 0), 5.5)])
@@ -129,9 +158,9 @@ def test_twins_are_found_merged_and_parted_again(neural_gallery, orl):
         assert gallery.people() == before
 
 
-def test_a_name_is_given_once_in_a_photo(neural_gallery, orl):
+def test_someone_can_be_in_a_photo_twice(neural_gallery, orl):
     with Gallery(neural_gallery) as gallery:
-        assert sorted(map(str, names(gallery, side_by_side(orl[0][4], orl[0][5], orl[1][5])))) == ["None", "p0", "p1"]
+        assert sorted(map(str, names(gallery, side_by_side(orl[0][4], orl[0][5], orl[1][5])))) == ["p0", "p0", "p1"]
 
 
 def test_a_refusal_holds_through_a_rebuild(classic_gallery, models, orl):

@@ -29,7 +29,8 @@ def made_up(people, photos, seed, studio=0.0):
     return unit_rows(np.sqrt(1 - studio) * own + np.sqrt(studio) * np.eye(128)[0]).astype(np.float32)[:, None], labels
 
 
-def grouped(directions, **options):
+def grouped(descriptors, **options):
+    directions = POPULATION.directions(descriptors)
     return group_directions(directions, Linkage.of(directions, len(directions), POPULATION), **options)
 
 
@@ -73,7 +74,7 @@ def test_a_faiss_shortlist_gives_the_whole_hulls_names(monkeypatch):
         monkeypatch.setattr(nearest, "FAISS_FROM", 280)
         matcher = Matcher.learn(faces[enrolled], labels[enrolled], POPULATION)
         known = matcher.directory
-        directory = roster.Directory(known.people, known.means, known._fetch, known.space, nearest.faiss_proposer)
+        directory = roster.Directory(known.people, known.means, known._fetch, known.space, None, nearest.faiss_proposer)
         matcher = replace(matcher, directory=directory)
         options = [matcher.decide(face[None], explain=True).options[0] for face in faces[::3]]
         answers.append([person if score >= matcher.threshold(0.01) else None for person, score in options])
@@ -87,13 +88,14 @@ def test_a_name_is_given_once_among_faces_seen_together():
 
     decisions = [Decision([(7, score), (8, 0.1)], frozenset(), []) for score in (0.6, 0.8, 0.5)]
     assert give_names([track(0, 2), track(1, 3), track(3, 4)], decisions, 0.4) == [None, (7, 0.8), (7, 0.5)]
+    assert give_names([track(0, 2)] * 3, decisions, 0.4, clearly=0.55) == [(7, 0.6), (7, 0.8), None]
 
 
 def test_a_stray_needs_a_majority_against_it():
     faces = made_up(2, 4, 5)[0][:, 0]
 
     def strays(rows):
-        return find_strays(faces[rows], np.zeros(len(rows), bool), np.zeros(len(rows), bool), POPULATION).tolist()
+        return find_strays(POPULATION.directions(faces[rows]), *np.zeros((2, len(rows)), bool), POPULATION).tolist()
 
     assert strays([4, 0, 1, 2, 3]) == [True, False, False, False, False]
     assert not any(strays([0, 4])) and not any(strays([0, 1, 4, 5]))
@@ -107,9 +109,17 @@ def test_groups_are_the_people(people, photos):
     assert len(set(groups)) >= people - 2
 
 
-def test_two_faces_in_one_picture_are_never_one_person():
-    groups = grouped(made_up(1, 12, 7)[0][:, 0], apart=np.array([(0, 1), (0, 2), (1, 2)]))
-    assert len(set(groups[:3])) == 3 and len(set(groups)) == 3
+@pytest.mark.parametrize(("alike", "expected"), [(0.43, 3), (0.7, 1)])
+def test_faces_in_one_picture_are_one_person_only_if_they_clearly_are(alike, expected):
+    faces = np.sqrt(alike) * np.eye(128)[0] + np.sqrt(1 - alike) * np.eye(128)[1:4]
+    assert len(set(grouped(faces))) == 1
+    assert len(set(grouped(faces, apart=np.array([(0, 1), (0, 2), (1, 2)])))) == expected
+
+
+def test_poor_faces_found_no_group_but_may_join_one():
+    faces = made_up(2, 8, 7)[0][:, 0]
+    groups = grouped(faces, poor=np.arange(16) >= 6)
+    assert len(set(groups[:8])) == 1 and len(set(groups[8:])) == 8
 
 
 def test_groups_that_exist_take_in_faces_but_never_each_other():

@@ -8,11 +8,11 @@ from sklearn.decomposition import sparse_encode
 from sklearn.metrics import roc_curve
 
 import facehull
+from benchmarks.ranking_paper import draw_hull_growth
 from facehull import Gallery
 from facehull.core.samples import unit_rows
 from facehull.media.sources import items_of
 from facehull.research import metrics
-from facehull.research.model_pictures import draw_hull_growth
 from facehull.research.pairs import read_pairs
 from facehull.research.sparse_coding import SPARSITY, lasso_codes
 from facehull.research.systems import SYSTEMS

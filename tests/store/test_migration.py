@@ -44,7 +44,7 @@ with Gallery("g.db", method="vote") as gallery:
     print(json.dumps({
         "people": [astuple(person) for person in gallery.people()],
         "faces": {name: [astuple(face) for face in gallery.faces(name)] for name in people},
-        "exemplars": {name: [face.id for face in gallery.exemplars(name)] for name in people},
+        "exemplars": {name: len(gallery.exemplars(name)) for name in people},
         "pictures": {face.id: gallery.picture(face.id).hex() for name in people for face in gallery.faces(name)},
         "matches": [(match.name, match.score) for match in gallery.identify(["probes", "rejected.pgm"])],
         "album": {
@@ -113,7 +113,7 @@ def assert_whole(gallery, said):
             for each in gallery.faces(name)
         ]
         assert faces == said["faces"][name]
-        assert [face.id for face in gallery.exemplars(name)] == said["exemplars"][name]
+        assert len(gallery.exemplars(name)) == said["exemplars"][name]
     assert {face: gallery.picture(int(face)).hex() for face in said["pictures"]} == said["pictures"]
     assert [match.name for match in gallery.identify(["probes", "rejected.pgm"])] == [
         name for name, _ in said["matches"]
@@ -160,7 +160,7 @@ def test_enrolled_faces_find_their_places_when_their_files_are_indexed(old, rele
     with Gallery(old) as gallery:
         gallery.index("people")
         found = {seen.id for file in gallery.find("Bob", "people") for seen in file.appearances}
-        assert found == {face[0] for face in released[1]["faces"]["Bob"] if not face[-1]}
+        assert found == {face[0] for face in released[1]["faces"]["Bob"]}
         assert gallery.add_people("people").enrolled == {"Robert": 2, "Rob": 1}
 
 

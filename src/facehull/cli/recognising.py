@@ -69,12 +69,18 @@ def add(
             results.add(None, [person, faces])
     say_added(added)
     nothing = not (added.enrolled or added.already_there)
-    total = count(sum(added.enrolled.values()), "face")
-    say(
-        "Nothing was enrolled."
-        if nothing
-        else f"Enrolled {total} of {count(len(added.enrolled), 'person', 'people')} in {known.path}."
+    total, aside = (
+        count(sum(added.enrolled.values()), "face"),
+        sum(len(file.faces) for file in added.files if file.status == "set aside"),
     )
+    if not nothing:
+        say(f"Enrolled {total} of {count(len(added.enrolled), 'person', 'people')} in {known.path}.")
+    else:
+        say(
+            f"Stored {count(aside, 'face')}, but set {'them' if aside > 1 else 'it'} aside."
+            if aside
+            else "Nothing was enrolled."
+        )
     finish(added.unreadable or nothing)
 
 

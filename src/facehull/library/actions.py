@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from facehull.core.likeness import looks_of
 from facehull.errors import UsageError
 from facehull.library.directions import read_directions
 from facehull.library.exemplars import follow_labels
@@ -87,7 +88,7 @@ class Action:
         """A rejection from format 1 is tied to no file, so only its looks can show that the user has overruled it."""
         if faces and (rejections := labels.rejections_without_file(self.connection, person)):
             rejected, directions = read_directions(self.connection, [each.face for each in rejections], population)
-            alike = directions @ read_directions(self.connection, faces, population)[1].T
+            alike = looks_of(directions) @ looks_of(read_directions(self.connection, faces, population)[1]).T
             self.revoke(each for each in rejections if each.face in rejected[alike.max(1, initial=0) > _SAME_SHOT])
 
     def follow(self, session: Session) -> None:

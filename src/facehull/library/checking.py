@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from facehull.arrays import Matrix
-from facehull.core.samples import group_rows, unit_rows
+from facehull.core.likeness import at_unit_length, likeness
+from facehull.core.samples import group_rows
 from facehull.library.exemplars import Labelled, read_labelled
 from facehull.library.session import Session
 from facehull.matching.matcher import Matcher
@@ -51,7 +52,7 @@ def _twins(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
     # Two means are steadier than a face and a mean, and so more alike: the bar is a spread higher.
     bar = matcher.threshold(TWIN_RATE) + matcher.strangers.spread
     for start in range(0, len(ids), 256):
-        alike: Matrix = vectors[start : start + 256] @ vectors[start:].T
+        alike: Matrix = likeness(vectors[start : start + 256], vectors[start:])
         for row, column in zip(*np.nonzero(np.triu(alike >= bar, 1)), strict=True):
             yield int(ids[start + row]), int(ids[start + column]), float(alike[row, column])
 
@@ -63,11 +64,11 @@ def _doubtful_faces(known: Labelled, person: int, matcher: Matcher) -> Iterator[
     for rows in (open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt])):
         if len(rows) == in_use.sum():
             continue
-        vector = unit_rows(known.directions[rows].mean(0, keepdims=True))
-        own = float(vector[0] @ unit_rows(total - known.directions[rows].sum(0)))
+        vector = at_unit_length(known.directions[rows].mean(0, keepdims=True))
+        own = float(likeness(vector[0], at_unit_length(total - known.directions[rows].sum(0))))
         roster = matcher.directory.candidates(vector)
-        likeness = np.where(roster.people == person, -1, roster.likeness(vector)[0])
-        if likeness.max() > max(own, bar):
-            yield int(known.faces[rows[0]]), int(roster.people[likeness.argmax()])
+        others = np.where(roster.people == person, -1, roster.likeness(vector)[0])
+        if others.max() > max(own, bar):
+            yield int(known.faces[rows[0]]), int(roster.people[others.argmax()])
         elif own < matcher.population.beyond_strangers(2) and not known.in_profile[rows[0]]:
             yield int(known.faces[rows[0]]), None

@@ -15,7 +15,7 @@ _NUMBERS_AT_ONCE = 2_000_000
 def read_directions(connection: Connection, faces: Sequence[int], population: Population) -> tuple[Indices, Matrix]:
     """Those of the faces that have samples, in rising order, each with the plain mean of its samples' directions."""
     width, wanted = len(population.mean), sorted(set(faces))
-    found, means = np.empty(len(wanted), int), np.empty((len(wanted), width), np.float32)
+    found, means = np.empty(len(wanted), int), np.empty((len(wanted), population.width), np.float32)
     count, step = 0, max(_NUMBERS_AT_ONCE // width, 1)
     for start in range(0, len(wanted), step):
         owners, descriptors = read_descriptors(connection, wanted[start : start + step], width)

@@ -11,12 +11,11 @@ import numpy as np
 from facehull.errors import NoFaceError, UnreadableError, UsageError
 from facehull.face import Face
 from facehull.library.actions import Action, acting
-from facehull.library.exemplars import read_labelled
 from facehull.library.intake import Arrival, Intake
 from facehull.library.name_sources import Named
 from facehull.library.session import Session
-from facehull.matching.agreement import choose_subjects, shows_several_people
-from facehull.matching.candidates import Candidate, candidates_in, describe_all
+from facehull.library.subjects import Picker
+from facehull.matching.agreement import shows_several_people
 from facehull.names import clean_name, name_key
 from facehull.options import Progress
 from facehull.parallel import batched, ordered_map
@@ -26,21 +25,19 @@ from facehull.scanning.scanner import scan_files
 from facehull.store import files, labels, people
 from facehull.store.schema import Connection
 from facehull.store.settings import check_unchanged, write_settings
-from facehull.vision.detection import overlap
 
 SAMPLES_FROM_A_CLIP = 200
 
 
 class NothingEnrolledError(NoFaceError):
-    """`add` was left with nothing to enrol. `added` says what became of each file."""
+    """`add` put no face into use. `added` says what became of each file."""
 
     def __init__(self, added: Added) -> None:
-        problems = (*added.unreadable, *added.skipped, *added.set_aside)
+        problems = (*added.set_aside, *added.unreadable, *added.skipped)
         more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
-        super().__init__(
-            "nothing was enrolled: "
-            + (f"{problems[0].source}: {problems[0].cause}{more}" if problems else "found no photos or clips")
-        )
+        cause = f"{problems[0].source}: {problems[0].cause}{more}" if problems else "found no photos or clips"
+        outcome = "the faces were stored, but set aside" if added.set_aside else "nothing was enrolled"
+        super().__init__(f"{outcome}: {cause}")
         self.added = added
 
 
@@ -63,6 +60,7 @@ class Enrolment:
         self._session, self._face_number, self._workers = session, face_number, session.workers(progress)
         self._engine, self._settings = session.prepare(progress)
         self._action: int | None = None
+        self._picker = Picker(session, self._engine.population, face_number)
         self._enrolled: Counter[str] = Counter()
         self._files: list[AddedFile] = []
         self._mixed: list[str] = []
@@ -85,14 +83,14 @@ class Enrolment:
     def _add_person(self, name: str, offered: Sequence[tuple[Named, Arrival, Scan]]) -> None:
         population = self._engine.population
         usable = [each for each in offered if self._has_faces(each[2], name)]
-        crowds = [candidates_in(scan.faces, scan.size, population) for _, _, scan in usable]
-        subjects = choose_subjects(crowds, self._enrolled_directions(name), population)
+        picks = self._picker.pick(name, [scan for _, _, scan in usable], [named.region for named, _, _ in usable])
         choices, directions = [], []
-        for (named, arrival, scan), crowd, subject in zip(usable, crowds, subjects, strict=True):
-            if picked := self._pick(named, scan, crowd, subject):
-                note = f"took {crowd.index(picked) + 1} of {_crowd_text(crowd)}" if len(crowd) > 1 else None
-                choices.append(_Choice(arrival, scan, _within_bound(picked.faces), note))
-                directions.append(picked.direction)
+        for (_, arrival, scan), (subject, note) in zip(usable, picks, strict=True):
+            if subject is None:
+                self._files.append(AddedFile(scan.source, name, "skipped", note=note, error=scan.error))
+            else:
+                choices.append(_Choice(arrival, scan, _within_bound(subject.faces), note))
+                directions.append(subject.direction)
         if choices:
             self._session.create()
             with acting(self._session, "add", self._action) as action:
@@ -200,26 +198,6 @@ class Enrolment:
             self._files.append(AddedFile(scan.source, name, status, note=note, error=scan.error))  # type: ignore[arg-type]
         return bool(scan.faces)
 
-    def _enrolled_directions(self, name: str) -> np.ndarray:
-        if self._session.database.exists():
-            with self._session.database.reading() as connection:
-                check_unchanged(connection, self._settings)
-                known = read_labelled(connection, people.find_person(connection, name) or 0, self._engine.population)
-                return known.directions[known.in_use]
-        return np.empty((0, len(self._engine.population.mean)), np.float32)
-
-    def _pick(self, named: Named, scan: Scan, crowd: list[Candidate], subject: Candidate | None) -> Candidate | None:
-        cause = f"shows {_crowd_text(crowd)}; choose one with --face NUMBER"
-        if named.region is not None and scan.size:
-            boxes = np.array([candidate.faces[0].box for candidate in crowd], float)
-            fit = overlap(named.region * (scan.size * 2), boxes)[0]
-            subject, cause = crowd[fit.argmax()] if fit.max() > 0.15 else None, "no face found in the named region"
-        elif self._face_number is not None:
-            subject = crowd[self._face_number - 1] if self._face_number <= len(crowd) else None
-        if subject is None:
-            self._files.append(AddedFile(scan.source, named.name, "skipped", note=cause, error=scan.error))
-        return subject
-
 
 def _is_enrolled(connection: Connection, named: Named, arrival: Arrival, exported: dict[int, set[bytes]]) -> bool:
     """Whether the person has a face from this file, or it is one of their crops as `export` wrote it."""
@@ -241,7 +219,3 @@ def _within_bound(faces: list[Face]) -> list[Face]:
 
 def _set_aside(source: str, face: EnrolledFace, stored: tuple[int, ...]) -> AddedFile:
     return AddedFile(source, face.name, "set aside", stored, f"{face.set_aside} (face {face.id} of {face.name})")
-
-
-def _crowd_text(crowd: Sequence[Candidate]) -> str:
-    return f"{len(crowd)} {'people' if crowd[1:] else 'person'} ({describe_all(crowd)})"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import group_rows
-from facehull.matching.agreement import find_strays
+from facehull.matching.agreement import find_strangers, find_strays
 from facehull.matching.roster import template_of
 from facehull.store import guesses, labels, people, templates
 from facehull.store.encoding import unpack, unpack_crop
@@ -27,7 +28,11 @@ class Labelled:
     samples: Indices
     faces: Indices
     files: Indices
+    people: Indices
+    """Whose each was before any merge."""
     confirmed: Indices
+    founding: Indices
+    """From the first decision that gave the person, or someone merged into them, a usable face."""
     set_aside: list[str | None]
     blurred: Indices
     in_profile: Indices
@@ -42,13 +47,19 @@ def read_labelled(connection: Connection, person: int, population: Population) -
     rows = labels.labelled_samples(connection, person)
     crops = [unpack_crop(row.geometry) if row.geometry else None for row in rows]
     confirmed = np.array([row.confirmed for row in rows], bool)
+    blurred = np.array([bool(crop and crop.sharpness < HOPELESS_SHARPNESS) for crop in crops], bool) & ~confirmed
+    first: dict[int, int] = {}
+    for row in compress(rows, ~blurred):
+        first[row.person] = min(first.get(row.person, row.action), row.action)
     return Labelled(
         np.array([row.id for row in rows], int),
         np.array([row.face for row in rows], int),
         np.array([row.file for row in rows], int),
+        np.array([row.person for row in rows], int),
         confirmed,
+        np.array([row.action == first.get(row.person) for row in rows], bool),
         [row.set_aside for row in rows],
-        np.array([bool(crop and crop.sharpness < HOPELESS_SHARPNESS) for crop in crops], bool) & ~confirmed,
+        blurred,
         np.array([bool(crop and detection_in(crop).in_profile) for crop in crops], bool),
         population.directions(unpack([row.descriptor for row in rows], len(population.mean))),
     )
@@ -82,21 +93,36 @@ def refresh_person(connection: Connection, person: int, population: Population) 
             changed[int(known.faces[rows[0]])] = reason
     labels.set_aside(connection, changed)
     guesses.resolve(connection, with_copies(connection, changed))
-    template = template_of(known.directions[used], known.samples[used]) if used.any() else None
-    templates.write_template(connection, person, template)
+    _write_template(connection, person, known, used)
     new_revision(connection)
 
 
+def remake_templates(connection: Connection, population: Population) -> None:
+    """Everyone's, from the faces that are in use."""
+    for person in people.read_names(connection):
+        known = read_labelled(connection, person, population)
+        _write_template(connection, person, known, known.in_use)
+    templates.drop_learned(connection)
+
+
+def _write_template(connection: Connection, person: int, known: Labelled, used: Indices) -> None:
+    template = template_of(known.directions[used], known.samples[used]) if used.any() else None
+    templates.write_template(connection, person, template)
+
+
 def _strays(known: Labelled, population: Population) -> Indices:
-    """Each file has one vote."""
+    """Each file has one vote. A majority settles who the person is at first, and later photos cannot outvote them."""
     stray = np.zeros(len(known.samples), bool)
-    if files := [np.flatnonzero(~known.blurred)[rows] for rows in group_rows(known.files[~known.blurred])]:
-        verdicts = find_strays(
-            np.array([known.directions[rows].mean(0) for rows in files]),
-            np.array([known.in_profile[rows].all() for rows in files]),
-            np.array([known.confirmed[rows].any() for rows in files]),
-            population,
-        )
-        for rows, verdict in zip(files, verdicts, strict=True):
-            stray[rows] = verdict
+    files = [np.flatnonzero(~known.blurred)[rows] for rows in group_rows(known.files[~known.blurred])]
+    if not files:
+        return stray
+    directions = np.array([known.directions[rows].mean(0) for rows in files])
+    in_profile = np.array([known.in_profile[rows].all() for rows in files])
+    confirmed, founding = (np.array([each[rows].any() for rows in files]) for each in (known.confirmed, known.founding))
+    theirs = confirmed.copy()
+    for rows in group_rows(np.array([known.people[rows[0]] for rows in files])):
+        first = rows[founding[rows] | confirmed[rows]]
+        theirs[first] |= ~find_strays(directions[first], in_profile[first], confirmed[first], population)
+    for rows, verdict in zip(files, find_strangers(directions, in_profile, theirs, population), strict=True):
+        stray[rows] = verdict
     return stray

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from facehull.arrays import Matrix
+from facehull.core.likeness import looks_of
 from facehull.errors import ModelError, NoFaceError, UnknownPersonError, UnreadableError, UsageError
 from facehull.library import actions, checking, corrections, erasing, pointing, views
 from facehull.library.enrolment import Enrolment
@@ -80,6 +81,7 @@ class Gallery:
         """Bring the calibration up to date, if this handle changed the gallery."""
         with closing(self._database), suppress(ModelError):
             if self._database.written and (stored := self._session.stored_settings()):
+                self._session.follow_scoring()
                 bring_up_to_date(self._database, self._session.population(), stored)
 
     @property
@@ -244,15 +246,16 @@ class Gallery:
 
     def exemplars(self, name: str) -> list[EnrolledFace]:
         """The face nearest to each of the person's exemplars. A track may stand for several, each at its own `time`."""
+        self._session.follow_scoring()
         with self._database.reading() as connection:
             shown = templates.shown_samples(connection, people.person_named(connection, name))
             return [face for sample in shown if (face := labels.enrolled_face_of(connection, sample))]
 
     def descriptors(self, name: str) -> Matrix:
-        """The centred unit descriptors that the person's exemplars are made from, one a row."""
+        """The unit vectors that the person's exemplars are made from, one a row."""
         with self._database.reading() as connection:
             known = read_labelled(connection, people.person_named(connection, name), self._session.population())
-        return known.directions[known.in_use]
+        return looks_of(known.directions[known.in_use])
 
     def merged_into(self, name: str) -> list[str]:
         """The names that `unmerge` can take out of this person again."""

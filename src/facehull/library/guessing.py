@@ -107,7 +107,7 @@ def _put_in_doubt(connection: Connection, stale: list[int], matcher: Matcher | N
     doubtful = guesses.faces_taken_for(connection, concerned)
     if matcher and len(named):
         roster, bar, location = matcher.directory.roster(named), matcher.threshold(rate), matcher.strangers.location
-        owners, _, centres = templates.read_centres(connection, len(matcher.population.mean))
+        owners, _, centres = templates.read_centres(connection, matcher.population.width)
         loose, directions = read_directions(connection, guesses.loose_faces(connection), matcher.population)
         nearly = location + _NEAR_GROUP * (bar - location)
         groups += owners[roster.reached_by(matcher.directory.space(centres), nearly, named)].tolist()
@@ -124,6 +124,7 @@ class _Naming:
         self._matcher, self._blocks = matcher, blocks
         self._known = set(matcher.directory.people.tolist()) if matcher else set()
         self._strict = matcher.threshold(rate) if matcher else np.inf
+        self._clearly = matcher.clearly(rate) if matcher else np.inf
         self._lenient = matcher.threshold(min(rate * JOINS_ITS_GROUP, max(rate, 0.2))) if matcher else np.inf
         self._vouchers: dict[int, tuple[int, set[int]] | None] = {}
 
@@ -145,7 +146,7 @@ class _Naming:
         if all(each is NOBODY for each in own) and not any(self._vouchers.get(face.group or 0) for face in faces):
             return [(face.formerly, None, False, face.id) for face in faces]
         spans = [Face(NOWHERE, 0, None, face.start, face.end) for face in faces]
-        given = give_names(spans, own, self._strict)
+        given = give_names(spans, own, self._strict, self._clearly)
         rows: list[Guess] = []
         for row, face in enumerate(faces):
             voucher = self._vouchers.get(face.group or 0)
@@ -189,9 +190,7 @@ class _Naming:
         """Whom each vouches for, and some of its faces that are not that person's."""
         assert self._matcher is not None
         self._vouchers |= {group: (group, set()) if group in self._known else None for group in groups}
-        owners, _, centres = templates.read_centres(
-            connection, len(self._matcher.population.mean), groups - self._known
-        )
+        owners, _, centres = templates.read_centres(connection, self._matcher.population.width, groups - self._known)
         vectors = self._matcher.directory.space(centres)
         roster = self._matcher.directory.within_reach(vectors, self._strict)
         for group in owners[roster.reached_by(vectors, self._strict)].tolist() if roster else ():

@@ -59,7 +59,7 @@ class Namer:
 
     def matches(self, source: str, faces: Sequence[Face], decisions: Sequence[Decision]) -> tuple[Match, ...]:
         """For the faces of one file."""
-        given = give_names(faces, decisions, self.matcher.threshold(self.rate))
+        given = give_names(faces, decisions, self.matcher.threshold(self.rate), self.matcher.clearly(self.rate))
         return tuple(self._match(source, *each) for each in zip(faces, decisions, given, strict=True))
 
     def name_parts(self, parts: Iterable[Scan]) -> Identified:
@@ -155,9 +155,7 @@ def _still_true(result: Identified, names: set[str]) -> Identified:
 def common_subject(scans: Sequence[Scan], population: Population) -> list[list[Face]]:
     """For each scan, the faces of the person whom the scans are about; none where that is unclear."""
     crowds = [candidates_in(scan.faces, scan.size, population) for scan in scans]
-    subjects = iter(
-        choose_subjects([crowd for crowd in crowds if crowd], np.empty((0, len(population.mean))), population)
-    )
+    subjects = iter(choose_subjects([crowd for crowd in crowds if crowd], np.empty((0, population.width)), population))
     return [subject.faces if crowd and (subject := next(subjects)) else [] for crowd in crowds]
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from facehull.errors import NotMediaError, UnreadableError
 from facehull.files import stamp_of
+from facehull.library.erasure_watch import ErasureWatch
 from facehull.library.guessing import settle
 from facehull.library.intake import Arrival, Intake
 from facehull.library.session import Session
@@ -54,6 +55,7 @@ class Indexing:
         self._edited: dict[bytes | None, _Search] = {}
         self._searched: set[bytes | None] = set()
         self._renamed_folders: set[bytes] = set()
+        self._watch: ErasureWatch | None = None
         self._done = self._due = 0
 
     def run(self) -> Indexed:
@@ -221,6 +223,7 @@ class Indexing:
         if not searches:
             return
         engine, self._settings = self._session.prepare(self._workers.progress)
+        self._watch = self._watch or ErasureWatch(self._session)
         items = [search.arrival.item for search in searches]
         workers = self._workers.for_part(min(self._done, self._due - len(items)), self._due, "Indexing")
         unsaved: list[tuple[_Search, Scan]] = []
@@ -276,7 +279,10 @@ class Indexing:
             else:
                 self._counts["changed" if was and was.file else "copied" if number else "new"] += 1
             files.put_location(connection, path, entries[path].stamp or "", file)
-        intake.store_all(file, scan, search.earlier, search.paths[0])
+        allowed = self._watch.without_erased(connection, scan) if self._watch else scan
+        intake.store_all(file, allowed, search.earlier, search.paths[0])
+        if len(allowed.faces) < len(scan.faces):
+            erasure.mark_erased_from(connection, [file])
 
     def _drop_what_has_gone(self) -> dict[bytes, list[bytes]]:
         missing = self.survey.missing

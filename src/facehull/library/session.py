@@ -3,20 +3,20 @@
 import os
 import threading
 import warnings
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facehull.errors import FallbackWarning, GalleryError, NetworksUnavailableError
+from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksUnavailableError
 from facehull.fitted import load_fitted
+from facehull.library.exemplars import remake_templates
 from facehull.library.rebuilding import rebuild
 from facehull.library.snapshot import Snapshot, take_snapshot
 from facehull.media.sources import Item, Sources, items_of
 from facehull.options import Options, Progress, Setup, optional_path
 from facehull.scanning.scanner import Workers
-from facehull.store.database import Database
-from facehull.store.settings import Settings, read_settings, read_value, write_settings
+from facehull.store.database import LOCK_TIMEOUT, Database
+from facehull.store.settings import Settings, read_settings, read_value, write_settings, write_value
 from facehull.vision.descriptors import block_count
 from facehull.vision.engine import Engine, load_engine, load_engine_or_classic
 from facehull.vision.population import Population, load_calibration
@@ -92,9 +92,23 @@ class Session:
     def blocks(self) -> int:
         return block_count(self.settings().descriptor)
 
+    def follow_scoring(self) -> None:
+        """Make the templates again if an earlier release, which scored faces otherwise, made them."""
+        with self.database.reading() as connection:
+            if not read_value(connection, "rescore"):
+                return
+        with self.database.deriving(LOCK_TIMEOUT) as connection:
+            if read_value(connection, "rescore"):
+                remake_templates(connection, self.population())
+                write_value(connection, "rescore", None)
+
     def snapshot(self) -> Snapshot:
         with self.database.reading() as connection:
-            revision, settings = read_value(connection, "revision"), self.settings()
+            revision, is_old = (read_value(connection, key) for key in ("revision", "rescore"))
+            settings = self.settings()
+        if is_old:
+            self.follow_scoring()
+            return self.snapshot()
         with self._snapshot_lock:
             if self._snapshot is None or (self._snapshot[0], self._snapshot[1].revision) != (settings, revision):
                 self._snapshot = None  # A large gallery should not be in memory twice.
@@ -142,7 +156,10 @@ class Session:
     def _population_of(self, settings: Settings) -> Population:
         if (network := optional_path(settings.network)) is None:
             return Population.restore(load_fitted(f"population_{settings.descriptor}"))
-        return load_calibration(network, settings.identity)
+        population = load_calibration(network, settings.identity)
+        if population.fingerprint != settings.calibration:
+            raise ModelError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
+        return population
 
     def _for_new(self, workers: Workers) -> tuple[Engine, Settings]:
         setup = setup_of(self.options)
@@ -217,6 +234,4 @@ def _settings_of(engine: Engine) -> Settings:
     settings = Settings(setup.engine, setup.descriptor, engine.descriptor.identity)
     if setup.network is None:
         return settings
-    return replace(
-        settings, network=str(setup.network), calibration=f"{zlib.crc32(engine.population.mean.tobytes()):08x}"
-    )
+    return replace(settings, network=str(setup.network), calibration=engine.population.fingerprint)

@@ -51,7 +51,7 @@ def take_snapshot(database: Database, population: Population, settings: Settings
     with database.reading() as connection:
         check_unchanged(connection, settings)
         revision, names = read_value(connection, "revision"), people.read_names(connection)
-        everyone, means = templates.read_means(connection, width)
+        everyone, means = templates.read_means(connection, population.width)
         if not len(everyone):
             return Snapshot(revision, names, None)
         refusals = {
@@ -65,12 +65,14 @@ def take_snapshot(database: Database, population: Population, settings: Settings
     def fetch(wanted: Indices) -> dict[int, Template]:
         with database.reading() as connection:
             check_unchanged(connection, settings)
-            if found := templates.read_templates(connection, wanted, width):
+            if found := templates.read_templates(connection, wanted, population.width):
                 return found
         raise GalleryError("another program has just removed people from the gallery; run this again")
 
     chooser, model = _restore_chooser(states.get(_chooser_part(settings), {}), settings)
-    directory = Directory(everyone, means, fetch, thresholds.space, faiss_proposer)
+    directory = Directory(
+        everyone, means, fetch, thresholds.space, thresholds.own(population, everyone, means), faiss_proposer
+    )
     return Snapshot(revision, names, Matcher(population, directory, thresholds.strangers, chooser, refusals), model)
 
 
@@ -121,7 +123,7 @@ def _thresholds_work(connection: Connection, population: Population) -> Callable
     samples, owners = templates.samples_in_use(connection, chosen)
     rows = sample_rows(owners)
     directions = population.directions(faces.descriptors_of_samples(connection, samples[rows], width))
-    found = templates.read_templates(connection, chosen, width)
+    found = templates.read_templates(connection, chosen, population.width)
     return lambda: learn_thresholds(directions, owners[rows], found, population).state()
 
 

@@ -7,12 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
+from facehull.core.likeness import at_unit_length, facing, likeness
 from facehull.core.neighbours import near_pairs
-from facehull.core.samples import group_rows, unit_rows
+from facehull.core.samples import group_rows
 from facehull.face import Face
 from facehull.library.directions import read_directions
 from facehull.library.session import Session
-from facehull.matching.grouping import ESTABLISHED, SAMPLE_FACES, Linkage, group_directions, seen_together
+from facehull.matching.grouping import ESTABLISHED, SAMPLE_FACES, Linkage, group_directions, is_poor, seen_together
 from facehull.parallel import batched
 from facehull.store import guesses, labels, people, templates
 from facehull.store.faces import NOWHERE
@@ -62,10 +63,11 @@ class _Sorting:
         new, directions = read_directions(connection, waiting, population)
         sample = read_directions(connection, guesses.spread_of_faces(connection, SAMPLE_FACES), population)[1]
         linkage = Linkage.of(sample, guesses.count_sorted(connection) + len(new), population)
-        groups, sizes, centres = templates.read_centres(connection, len(population.mean))
+        groups, sizes, centres = templates.read_centres(connection, population.width)
         loose, loose_directions = read_directions(connection, guesses.loose_faces(connection), population)
         near_groups, near_loose = (
-            np.unique(near_pairs(directions, known, linkage.reach)[1]) for known in (centres, loose_directions)
+            np.unique(near_pairs(facing(directions), known, linkage.reach)[1]) if len(known) else np.empty(0, int)
+            for known in (centres, loose_directions)
         )
         elsewhere = (sizes >= ESTABLISHED).sum() - (sizes[near_groups] >= ESTABLISHED).sum()
         self._linkage = replace(linkage, established_elsewhere=int(elsewhere))
@@ -75,7 +77,8 @@ class _Sorting:
         parts = (centres[near_groups], loose_directions[near_loose], directions)
         self._directions = np.vstack(parts) if len(near_groups) or len(near_loose) else directions
         self._tracks: set[int] = set()
-        self._apart = self._read_constraints(connection)
+        self._poor = np.zeros(len(self._directions), bool)
+        self._apart = self._read_constraints(connection, population)
 
     def outcome(self) -> list[tuple[int | None, Indices, Matrix, Centre | None]]:
         """For each group that gains faces: its number (None if it is new), those faces, their fit, and its centre.
@@ -83,7 +86,7 @@ class _Sorting:
         The largest come first, and last come the faces that stay loose.
         """
         first = len(self._groups)
-        labels = group_directions(self._directions, self._linkage, self._apart, self._sizes)
+        labels = group_directions(self._directions, self._linkage, self._apart, self._sizes, self._poor)
         weights = np.concatenate([self._sizes, np.ones(len(self._faces), int)]).astype(np.float32)
         outcome: list[tuple[int | None, Indices, Matrix, Centre | None]] = []
         loose = []
@@ -93,15 +96,15 @@ class _Sorting:
             if len(rows) > 1 or (not exists and self._faces[rows[0] - first] in self._tracks):
                 size = weights[rows].sum()
                 mean = weights[rows] @ self._directions[rows] / size
-                fit = self._directions[joining] @ unit_rows(mean)
+                fit = likeness(self._directions[joining], at_unit_length(mean))
                 group = int(self._groups[rows[0]]) if exists else None
                 outcome.append((group, self._faces[joining - first], fit, (0, int(size), mean)))
             elif not exists:
                 loose.append(self._faces[rows[0] - first])
         return [*outcome, (guesses.LOOSE, np.array(loose, int), np.full(len(loose), np.nan), None)]
 
-    def _read_constraints(self, connection: Connection) -> Indices:
-        """The pairs of rows that share a picture. It notes the tracks too, since one track is enough for a group."""
+    def _read_constraints(self, connection: Connection, population: Population) -> Indices:
+        """The pairs of rows that share a picture. It also notes poor faces, and tracks, of which one makes a group."""
         first = len(self._groups)
         row_of_face = dict(zip(self._faces.tolist(), range(first, first + len(self._faces)), strict=True))
         row_of_group = dict(zip(self._groups.tolist(), range(first), strict=True))
@@ -111,7 +114,11 @@ class _Sorting:
             for _, placed in groupby(guesses.placed_in(connection, files), lambda face: face.file):
                 rows = [(row_of_face.get(face.id, row_of_group.get(face.group or 0)), face) for face in placed]
                 present = [(row, face) for row, face in rows if row is not None]
-                self._tracks.update(face.id for _, face in present if face.start is not None)
+                for row, face in present:
+                    if row >= first and is_poor(face.width, face.score, face.strength, population):
+                        self._poor[row] = True
+                    elif face.start is not None:
+                        self._tracks.add(face.id)
                 spans = [Face(NOWHERE, 0, None, face.start, face.end) for _, face in present] if present[1:] else []
                 pairs += [(present[one][0], present[other][0]) for one, other in seen_together(spans)]
             apart.append(np.array(pairs, int).reshape(-1, 2))

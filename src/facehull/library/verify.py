@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from facehull.arrays import Matrix
-from facehull.core.samples import evenly_spaced, unit_rows
+from facehull.core.likeness import at_unit_length, likeness
+from facehull.core.samples import evenly_spaced
 from facehull.errors import GalleryError, NoFaceError, UnreadableError, UsageError
 from facehull.library.identification import common_subject, pooled_descriptors
 from facehull.library.session import Session, model_of, setup_of
@@ -71,12 +72,14 @@ class Comparison:
             return float(self.model.ranking.similarities(first, second).mean()), self.model.strangers
         sides = [self.population.directions(side) for side in (first, second)]
         if self.method == "vote":  # The median is what most frames vote for.
-            exemplars = [unit_rows(template_of(side, np.arange(len(side))).exemplars) for side in sides]
-            both_ways = [np.median((side @ other.T).max(1)) for side, other in zip(sides, exemplars[::-1], strict=True)]
+            exemplars = [at_unit_length(template_of(side, np.arange(len(side))).exemplars) for side in sides]
+            both_ways = [
+                np.median(likeness(side, other).max(1)) for side, other in zip(sides, exemplars[::-1], strict=True)
+            ]
             return float(min(both_ways)), cautious_pairs(self.population)
         # With one person on each side nobody competes for the hull, and the likeness alone decides.
-        means = [unit_rows(side.mean(0, keepdims=True)) for side in sides]
-        both_ways = [pooled(side @ other.T)[0] for side, other in zip(sides, means[::-1], strict=True)]
+        means = [at_unit_length(side.mean(0, keepdims=True)) for side in sides]
+        both_ways = [pooled(likeness(side, other))[0] for side, other in zip(sides, means[::-1], strict=True)]
         return float(np.mean(both_ways)), cautious_pairs(self.population)
 
 

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from facehull.arrays import Indices, Matrix, State
-from facehull.core.samples import evenly_spaced, group_rows, unit_rows
+from facehull.core.likeness import at_unit_length, directions_of, looks_of
+from facehull.core.samples import evenly_spaced, group_rows
 from facehull.core.whitening import Whitening
+from facehull.matching.own_thresholds import OwnThresholds
 from facehull.matching.roster import Roster, Space, Template
 from facehull.matching.strangers import Evidence, Strangers, calibrate
+from facehull.options import STRANGER_RATE
 from facehull.vision.population import Population
 
 SAMPLE_PEOPLE, SAMPLE_FACES = 200, 2000
@@ -26,7 +29,10 @@ class Thresholds:
 
     @property
     def space(self) -> Space:
-        return self.whitening or unit_rows
+        return whitened(self.whitening) if self.whitening else at_unit_length
+
+    def own(self, population: Population, people: Indices, means: Matrix) -> OwnThresholds | None:
+        return _own(population, people, means, self.strangers.threshold(STRANGER_RATE, len(people)))
 
     def state(self) -> State:
         return self.strangers.state() | (self.whitening.state() if self.whitening else {})
@@ -34,6 +40,10 @@ class Thresholds:
     @classmethod
     def restore(cls, state: State) -> "Thresholds":
         return cls(Whitening.restore(state) if "axes" in state else None, Strangers.restore(state))
+
+
+def whitened(whitening: Whitening) -> Space:
+    return lambda directions: directions_of(whitening(looks_of(directions)))
 
 
 def sample_rows(owners: Indices) -> Indices:
@@ -55,20 +65,26 @@ def learn_thresholds(
     """
     people, faces = np.unique(owners, return_counts=True)
     if population.tells_people_apart or (faces > 1).sum() < LEARN_FROM_PEOPLE:
-        evidence = score_as_strangers(
-            directions, owners, Roster({person: templates[person] for person in people.tolist()})
-        )
+        sample = {person: templates[person] for person in people.tolist()}
+        own = _own(population, people, np.array([template.mean for template in sample.values()]))
+        evidence = score_as_strangers(directions, owners, Roster(sample, own=own))
         return Thresholds(None, calibrate(evidence, population))
     parts = []
     for fold in range(_FOLDS):
         outside = np.isin(owners, people[fold::_FOLDS])
         # Half the faces give the same scale of scores for an eighth of the work.
         learning = np.flatnonzero(~outside)[evenly_spaced(int((~outside).sum()), SAMPLE_FACES // 2)]
-        space = Whitening.learn(directions[learning], owners[learning])
+        space = whitened(Whitening.learn(looks_of(directions[learning]), owners[learning]))
         roster = Roster({person: templates[person] for person in np.unique(owners[~outside]).tolist()}, space)
         parts.append(score_as_strangers(space(directions[outside]), owners[outside], roster))
     evidence = Evidence(np.concatenate([part.scores for part in parts]), np.vstack([part.pairs for part in parts]))
-    return Thresholds(Whitening.restore(Whitening.learn(directions, owners).state()), calibrate(evidence, None))
+    return Thresholds(
+        Whitening.restore(Whitening.learn(looks_of(directions), owners).state()), calibrate(evidence, None)
+    )
+
+
+def _own(population: Population, people: Indices, means: Matrix, usual: float | None = None) -> OwnThresholds | None:
+    return OwnThresholds.among(population.pair_spread, people, means, usual) if population.kinds else None
 
 
 def score_as_strangers(vectors: Matrix, owners: Indices, roster: Roster) -> Evidence:

@@ -23,6 +23,8 @@ class Candidate:
     """Their face, or their tracks."""
     direction: Matrix
     prominence: float
+    extent: float
+    """Their prominence, without regard to where in the picture they are."""
     where: str
 
 
@@ -39,15 +41,18 @@ def candidates_in(faces: Sequence[Face], size: tuple[int, int] | None, populatio
     for rows in group_rows(labels):
         own = [faces[row] for row in rows]
         weights = [prominence(face, size) for face in own]
-        found.append(Candidate(own, np.average(directions[rows], axis=0, weights=weights), sum(weights), _where(own)))
+        direction, extent = (
+            np.average(directions[rows], axis=0, weights=weights),
+            sum(_extent(face, size) for face in own),
+        )
+        found.append(Candidate(own, direction, sum(weights), extent, _where(own)))
     return sorted(found, key=lambda candidate: -candidate.prominence)
 
 
-def dominant(candidates: Sequence[Candidate]) -> Candidate | None:
-    clear = len(candidates) == 1 or (
-        len(candidates) > 1 and candidates[0].prominence >= DOMINANCE * candidates[1].prominence
-    )
-    return candidates[0] if clear else None
+def dominant(candidates: Sequence[Candidate], by_size_alone: bool = False) -> Candidate | None:
+    """The most prominent, if far ahead. Being in the middle is not enough for what has lasting effects."""
+    sizes = [each.extent if by_size_alone else each.prominence for each in candidates]
+    return candidates[0] if candidates and all(sizes[0] >= DOMINANCE * size for size in sizes[1:]) else None
 
 
 def describe_all(candidates: Sequence[Candidate]) -> str:
@@ -62,6 +67,12 @@ def prominence(face: Face, size: tuple[int, int] | None) -> float:
     if face.start is not None and face.end is not None:
         return area * max(face.end - face.start, 1e-3)
     return area / (1 + 5 * np.abs(np.array([x1 + x2, y1 + y2]) / size - 1).max() ** 2) if size else area
+
+
+def _extent(face: Face, size: tuple[int, int] | None) -> float:
+    """A face that the photo's edge cuts through was not what it was taken of."""
+    is_cut = face.start is None and size and (face.box[0] <= 0 or face.box[2] >= size[0])
+    return prominence(face, None) / (2 if is_cut else 1)
 
 
 def _where(faces: Sequence[Face]) -> str:

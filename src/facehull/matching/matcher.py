@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
+from facehull.core.likeness import likeness
 from facehull.core.samples import group_rows
 from facehull.face import Face
 from facehull.matching.calibration import learn_thresholds, sample_rows
 from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
 from facehull.matching.roster import Directory, template_of
-from facehull.matching.strangers import Strangers
+from facehull.matching.strangers import CLEARLY, Strangers
+from facehull.options import STRANGER_RATE
 from facehull.parallel import batched
 from facehull.vision.population import Population
 
@@ -53,16 +55,19 @@ class Matcher:
         sample = sample_rows(labels)
         thresholds = learn_thresholds(directions[sample], labels[sample], templates, population)
         means = np.array([template.mean for template in templates.values()])
+        people = np.array(list(templates))
+        own = thresholds.own(population, people, means)
         directory = Directory(
-            np.array(list(templates)),
-            means,
-            lambda people: {p: templates[p] for p in people.tolist()},
-            thresholds.space,
+            people, means, lambda some: {p: templates[p] for p in some.tolist()}, thresholds.space, own
         )
         return cls(population, directory, thresholds.strangers)
 
     def threshold(self, rate: float) -> float:
         return self.strangers.threshold(rate, self.directory.size)
+
+    def clearly(self, rate: float) -> float:
+        """The score from which a face has a name even if another in the same picture has it too."""
+        return max(self.threshold(rate), self.threshold(STRANGER_RATE)) + CLEARLY * self.strangers.spread
 
     def confidence(self, score: float) -> float:
         return self.strangers.confidence(score, self.directory.size)
@@ -81,8 +86,9 @@ class Matcher:
         """A face is not Ada if it is more like a face that is known not to be Ada than it is like Ada."""
         if person not in self.refusals:
             return False
-        closeness = (vectors @ self.directory.space(self.refusals[person]).T).max(1, keepdims=True)
-        return bool(pooled(closeness)[0] >= score - 1e-3)
+        closeness = likeness(vectors, self.directory.space(self.refusals[person])).max(1, keepdims=True)
+        roster = self.directory.roster(np.array([person]))
+        return bool(pooled(closeness)[0] >= score + roster.offsets[roster.people == person].sum() - 1e-3)
 
     def decide_each(self, faces: Sequence[Matrix], threshold: float) -> list[Decision]:
         """`decide` for many faces, except that one who is close to nobody gets no options.
@@ -147,17 +153,17 @@ def pooled(scores: Matrix) -> Matrix:
 
 
 def give_names(
-    faces: Sequence[Face], decisions: Sequence[Decision], threshold: float
+    faces: Sequence[Face], decisions: Sequence[Decision], threshold: float, clearly: float = math.inf
 ) -> list[tuple[int, float] | None]:
-    """The person and score for each face of one file. Of faces seen at once, only the best gets a given name."""
+    """The person and score for each face of one file. Of faces seen at once the best gets a given name, and another
+    only if it is `clearly` that person too, as in a mirror or a collage."""
     given: list[tuple[int, float] | None] = [None] * len(faces)
     holders: dict[int, list[Face]] = {}
     hopeful = [index for index, decision in enumerate(decisions) if decision.options]
     for index in sorted(hopeful, key=lambda index: -decisions[index].options[0][1]):
         for person, score in decisions[index].options:
-            if person in decisions[index].refused or any(
-                faces[index].at_once_with(face) for face in holders.get(person, ())
-            ):
+            is_taken = score < clearly and any(map(faces[index].at_once_with, holders.get(person, ())))
+            if person in decisions[index].refused or is_taken:
                 continue
             if score >= threshold:
                 given[index] = person, score

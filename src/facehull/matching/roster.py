@@ -8,20 +8,23 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.exemplars import extract_exemplars
+from facehull.core.likeness import at_unit_length, facing, lengths_of, likeness, looks_of
 from facehull.core.neighbours import near_pairs
 from facehull.core.projection import Hull
-from facehull.core.samples import unit_rows
+from facehull.matching.own_thresholds import OwnThresholds
 
 EXEMPLARS = 8
 NEAREST_SHARE = 0.4
 """How much of a likeness comes from the nearest exemplar; the rest comes from the person's mean."""
+RARE_POSE = 0.55
+"""In spreads: a close match with one exemplar counts by itself, less this."""
 WHOLE_HULL_UP_TO = 150
 """People. A larger gallery solves the hull among a shortlist."""
 SHORTLIST = 16
-_MEAN_BELOW_LIKENESS = 0.1
+_MEAN_BELOW_LIKENESS = 0.15
 
 Space = Callable[[Matrix], Matrix]
-"""From directions (see `Population.directions`), or means of them, to the unit vectors that are compared."""
+"""From directions, or means of them, to the directions of unit length that are compared."""
 Proposer = Callable[[Matrix, int], Indices]
 """A coarse index: from a vector to so many rows, among which are those nearest to it."""
 
@@ -34,30 +37,39 @@ class Template:
     exemplars: Matrix
     shown: Indices
     """For each exemplar, the face nearest to it."""
+    sameness: float
+    """The mean cosine between two of their faces; 0 if there is only one."""
 
 
 def template_of(directions: Matrix, faces: Indices) -> Template:
     """`faces` numbers the rows, as the caller wants to hear of them."""
     found = extract_exemplars(directions, EXEMPLARS)
-    return Template(directions.mean(0), found.means, faces[found.nearest])
+    count, mean = len(directions), directions.mean(0)
+    sameness = (count * float(lengths_of(mean)) ** 2 - 1) / (count - 1) if count > 1 else 0.0
+    return Template(mean, found.means, faces[found.nearest], sameness)
 
 
 class Roster:
     """Some people side by side."""
 
-    def __init__(self, templates: Mapping[int, Template], space: Space = unit_rows) -> None:
+    def __init__(
+        self, templates: Mapping[int, Template], space: Space = at_unit_length, own: OwnThresholds | None = None
+    ) -> None:
         self.people = np.array(list(templates))
         counts = [len(template.exemplars) for template in templates.values()]
         self.owners = np.repeat(self.people, counts)
         self.shown = np.concatenate([template.shown for template in templates.values()])
         self._starts = np.cumsum([0, *counts[:-1]])
-        self._exemplars = space(np.vstack([template.exemplars for template in templates.values()], dtype=np.float32))
-        self._means = space(np.array([template.mean for template in templates.values()], np.float32))
+        self._exemplars = facing(space(np.vstack([each.exemplars for each in templates.values()], dtype=np.float32)))
+        self._means = facing(space(np.array([each.mean for each in templates.values()], np.float32)))
+        self.offsets = own.offsets(templates) if own else np.zeros(len(templates), np.float32)
+        self._rare_pose = RARE_POSE * own.spread if own else np.inf
 
     def likeness(self, vectors: Matrix) -> Matrix:
         """Faces x people. The mean resists a bad photo, and the nearest exemplar allows for a rare pose."""
         nearest = np.maximum.reduceat(vectors @ self._exemplars.T, self._starts, axis=1)
-        return NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T)
+        blended = NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T)
+        return np.maximum(blended, nearest - self._rare_pose) - self.offsets
 
     def reached_by(self, vectors: Matrix, bar: float, people: Indices | None = None) -> Indices:
         """Which of very many faces are this much like anyone, or like any of these `people`."""
@@ -67,14 +79,14 @@ class Roster:
 
     def hull_weights(self, vectors: Matrix) -> Matrix:
         """Faces x exemplars. What is missing from one has gone to the origin, the corner for "nobody"."""
-        return self._hull.dense_weights(vectors)[:, :-1]
+        return self._hull.dense_weights(looks_of(vectors))[:, :-1]
 
     def shares(self, weights: Matrix) -> Matrix:
         return np.add.reduceat(weights, self._starts, axis=1)
 
     @cached_property
     def _hull(self) -> Hull:
-        return Hull(np.vstack([self._exemplars, np.zeros_like(self._exemplars[:1])]))
+        return Hull(looks_of(np.vstack([self._exemplars, np.zeros_like(self._exemplars[:1])])))
 
 
 class Directory:
@@ -86,29 +98,30 @@ class Directory:
         means: Matrix,
         fetch: Callable[[Indices], Mapping[int, Template]],
         space: Space,
+        own: OwnThresholds | None = None,
         indexer: Callable[[Matrix], Proposer | None] = lambda _: None,
     ) -> None:
         self.people, self.size, self.space, self._fetch = people, len(people), space, fetch
-        self.everyone = Roster(fetch(people), space) if len(people) <= WHOLE_HULL_UP_TO else None
-        self.means = space(means)
-        self._propose = indexer(self.means)
+        self.everyone = Roster(fetch(people), space, own) if len(people) <= WHOLE_HULL_UP_TO else None
+        self.means, self._own = space(means), own
+        self._propose = indexer(looks_of(self.means))
 
     def roster(self, people: Indices) -> Roster:
         """A roster that has at least these people."""
-        return self.everyone or Roster(self._fetch(people), self.space)
+        return self.everyone or Roster(self._fetch(people), self.space, self._own)
 
     def candidates(self, vectors: Matrix) -> Roster:
         """The people whom these faces, all of one person, might be."""
         if self.everyone:
             return self.everyone
         vector = vectors.mean(0).astype(np.float32)
-        rows = self._propose(vector, 16 * SHORTLIST) if self._propose else np.arange(self.size)
-        products = (self.means[rows] if self._propose else self.means) @ vector
+        rows = self._propose(looks_of(vector), 16 * SHORTLIST) if self._propose else np.arange(self.size)
+        products = likeness(self.means[rows] if self._propose else self.means, vector)
         return self.roster(self.people[rows[np.argpartition(-products, SHORTLIST - 1)[:SHORTLIST]]])
 
     def within_reach(self, vectors: Matrix, threshold: float) -> Roster | None:
         """The people whom any of these faces might be named as, if there are any."""
         if self.everyone:
             return self.everyone
-        rows = near_pairs(vectors, self.means, threshold - _MEAN_BELOW_LIKENESS)[1]
+        rows = near_pairs(facing(vectors), self.means, threshold - _MEAN_BELOW_LIKENESS)[1]
         return self.roster(self.people[np.unique(rows)]) if len(rows) else None

@@ -30,7 +30,7 @@ def pair_faces(
     """
     if not fresh or not stored:
         return {}
-    alike = _directions(fresh, population) @ _directions(stored, population).T
+    alike = _looks(fresh, population) @ _looks(stored, population).T
     in_place = overlap(_shares(fresh, size), _shares(stored, stored_size))
     in_time = _time_shared(fresh, stored)
     usual = max(population.same_location, population.beyond_strangers(4))
@@ -51,16 +51,16 @@ def tracks_of_frames(tracks: Sequence[Face], frames: Sequence[Face], population:
     """For rows of `frames`, single looks at a known time of a clip, the rows of the `tracks` that they are from."""
     if not tracks or not frames:
         return {}
-    looks = _directions(frames, population)
-    alike = np.column_stack([(looks @ population.directions(track.descriptors).T).max(1) for track in tracks])
+    looks = _looks(frames, population)
+    alike = np.column_stack([(looks @ population.centred(track.descriptors).T).max(1) for track in tracks])
     alike[_time_shared(frames, tracks) <= 0] = -1
     near = np.flatnonzero(alike.max(1) >= population.beyond_strangers(3))
     return {int(row): int(alike[row].argmax()) for row in near}
 
 
-def _directions(faces: Sequence[Face], population: Population) -> Matrix:
+def _looks(faces: Sequence[Face], population: Population) -> Matrix:
     nothing = np.zeros_like(population.mean)
-    means = [population.directions(face.descriptors).mean(0) if face.samples else nothing for face in faces]
+    means = [population.centred(face.descriptors).mean(0) if face.samples else nothing for face in faces]
     return unit_rows(np.array(means))
 
 

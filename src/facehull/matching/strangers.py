@@ -18,6 +18,8 @@ TAIL_STRETCH = 0.012
 """Real tails are a little heavier than normal: z deviations reach z + TAIL_STRETCH * z^2."""
 HEADROOM = 0.25
 """In spreads. The rate is a ceiling and not a target, and this roughly halves it."""
+CLEARLY = 1.5
+"""In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
 """Two people whose faces are this alike on average are taken for one person under two names."""
 _NORMAL = NormalDist()
@@ -84,12 +86,16 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
         return Strangers(
             seen.location + seen.spread / math.sqrt(precision), seen.spread * (1 + 1 / math.sqrt(2 * pair_count))
         )
+    shift, trust, headroom = population.studio_shift, pair_count / (pair_count + 10), HEADROOM
+    if population.kinds:  # They, and each person's own threshold, have answered much of what sets a gallery apart.
+        # A person with many faces is found easily, and gives a stranger more to resemble.
+        well_known = float(np.interp(len(scores) / max(2 * pair_count, 1), (5, 20), (0, 0.2)))
+        shift, trust, headroom = 0.8 * shift, trust / 4, 0.12 + 0.5 / max(people, 4) + well_known
     # Galleries lie between the public at large and one studio.
-    expected, prior_precision = population.beyond_strangers(population.studio_shift / 2), 4 / population.studio_shift**2
+    expected, prior_precision = population.beyond_strangers(shift / 2), 4 / shift**2
     location = (expected * prior_precision + seen.location * precision) / (prior_precision + precision)
-    trust = pair_count / (pair_count + 10)
     spread = max(prior.spread, trust * seen.spread + (1 - trust) * prior.spread)
-    return Strangers(location + spread * (HEADROOM + 1 / math.sqrt(prior_precision + precision)), spread)
+    return Strangers(location + spread * (headroom + 1 / math.sqrt(prior_precision + precision)), spread)
 
 
 def fit_scores(scores: Matrix, independent: int) -> Strangers:

@@ -61,7 +61,7 @@ def face_set_of(named_scans: Iterable[tuple[str, Scan]], engine: Engine, *, ever
     for name, scan in named_scans:
         if scan.error:
             unreadable.append(Problem(scan.source, scan.error))
-        faces = scan.faces if every_face or len(scan.faces) < 2 else _most_prominent(scan, engine)
+        faces = scan.faces if every_face else main_faces(scan, engine)
         rows += [(name, scan.source, sample.descriptor) for face in faces for sample in face.samples]
         if not (faces or scan.error or scan.passed_over):
             rows.append((name, scan.source, None))
@@ -79,7 +79,10 @@ def face_set_of(named_scans: Iterable[tuple[str, Scan]], engine: Engine, *, ever
     return FaceSet(descriptors, names, sources, np.array([row[2] is not None for row in rows]), tuple(unreadable))
 
 
-def _most_prominent(scan: Scan, engine: Engine) -> list[Face]:
+def main_faces(scan: Scan, engine: Engine) -> Sequence[Face]:
+    """The most prominent person's face, or tracks."""
+    if len(scan.faces) < 2:
+        return scan.faces
     if scan.is_video:
         return candidates_in(scan.faces, scan.size, engine.population)[0].faces
     return [max(scan.faces, key=lambda face: prominence(face, scan.size))]

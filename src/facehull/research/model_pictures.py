@@ -1,15 +1,12 @@
-"""Pictures of Archetype Hull Ranking: the growing hull, a model's archetype faces, and its block weights."""
+"""Pictures of Archetype Hull Ranking: a model's archetype faces, and its block weights."""
 
 from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
 from facehull.arrays import Matrix, Pixels
-from facehull.core.archetypes import seek_archetypes
-from facehull.core.projection import project_onto_hull
 from facehull.core.ranking import RankingModel
 from facehull.errors import FacehullError
 from facehull.files import write_file
@@ -24,25 +21,6 @@ from facehull.vision.descriptors import LBP_GRID, LBP_SIZE, grey_face
 from facehull.vision.engine import Engine
 
 _FACES_SHOWN = 32
-
-
-def draw_hull_growth(points: Matrix, path: Path, steps: tuple[int, ...] = (2, 3, 4, 5, 6, 10)) -> None:
-    """The paper's figure 2, for points in the plane. The last panel shows one point as a mix of its archetypes."""
-    corners = points[seek_archetypes(points, steps[-1])]
-    with chart(path, 2, -(-len(steps) // 2), (3, 3), xticks=[], yticks=[], aspect="equal") as panels:
-        for panel, count in zip(panels.ravel(), steps, strict=False):
-            try:
-                ring = ConvexHull(corners[:count]).vertices
-            except QhullError:
-                ring = np.arange(count)
-            panel.plot(*points.T, ".", color="0.75", markersize=2)
-            panel.plot(*corners[np.append(ring, ring[0])].T, "--", color="C0")
-            panel.plot(*corners[:count].T, "o", color="C3")
-            panel.set_title(f"{count} archetypes")
-        code = project_onto_hull(points[:1], corners)
-        for corner, weight in zip(corners[code.indices], code.data, strict=True):
-            panel.plot(*np.transpose([points[0], corner]), color="C2", linewidth=0.5 + 4 * weight)
-        panel.plot(*points[0], "k*", markersize=12)
 
 
 def draw_model(model: RankingModel, faces: FaceSet, engine: Engine, folder: Path) -> None:

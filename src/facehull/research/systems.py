@@ -8,11 +8,13 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.exemplar_matching import ExemplarMatcher
+from facehull.core.likeness import facing, looks_of
 from facehull.core.ranking import RankingModel, RankingSettings, as_dense, learn_block, map_blocks
 from facehull.core.samples import group_rows, unit_rows
 from facehull.core.subspaces import learn_subspace, principal_axes
 from facehull.core.whitening import Whitening
 from facehull.errors import UsageError
+from facehull.matching.calibration import whitened
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Roster, template_of
 from facehull.research.pairs import Pairs
@@ -23,8 +25,8 @@ BASELINES = ("plain", "eigenfaces", "fisherfaces", "src")
 SYSTEMS = ("hull", "whitened", "vote", "ranking", "ahr", "basic", *BASELINES)
 COMPONENTS = 400
 
-Reduction = Callable[[Matrix], Matrix]
-"""From an embedding of the test faces to the inner products that are wanted of it."""
+Reduction = Callable[[Matrix, Matrix], Matrix]
+"""From an embedding of the test faces, for each side of a comparison, to the inner products that are wanted of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,7 @@ class Learner:
         by_photo = self._products(
             [system for system in systems if system not in ("hull", "whitened", "vote", "src")],
             np.concatenate([gallery, probes]),
-            lambda rows: rows[len(gallery) :] @ rows[: len(gallery)].T,
+            lambda one, other: one[len(gallery) :] @ other[: len(gallery)].T,
         )
         people = group_rows(labels)
         scores = {
@@ -55,11 +57,9 @@ class Learner:
         if "hull" in systems:
             scores["hull"] = _hull_scores(Matcher.learn(gallery, labels, self.population), probes)
         if "whitened" in systems:
-            directions = self.population.directions(gallery)
-            roster = Roster(
-                {person: template_of(directions[rows], rows) for person, rows in enumerate(people)}, self._whitening
-            )
-            scores["whitened"] = roster.likeness(self._whitening(self.population.directions(probes)))
+            directions, space = self.population.directions(gallery), whitened(self._whitening)
+            roster = Roster({person: template_of(directions[rows], rows) for person, rows in enumerate(people)}, space)
+            scores["whitened"] = roster.likeness(space(self.population.directions(probes)))
         if "vote" in systems:
             scores["vote"] = -ExemplarMatcher.learn(_flat(gallery), labels).class_distances(_flat(probes))
         if "src" in systems:
@@ -71,19 +71,20 @@ class Learner:
     def compare(self, systems: list[str], descriptors: Matrix, pairs: Pairs) -> dict[str, Matrix]:
         """A score for each pair, for each system that can compare two faces."""
         able = [system for system in systems if system not in ("vote", "src")]
-        return self._products(
-            able, descriptors, lambda rows: np.einsum("ij,ij->i", rows[pairs.first], rows[pairs.second])
-        )
+        return self._products(able, descriptors, lambda one, other: np.vecdot(one[pairs.first], other[pairs.second]))
 
     def _products(self, systems: list[str], descriptors: Matrix, reduce: Reduction) -> dict[str, Matrix]:
         embeddings: dict[str, Callable[[], Matrix]] = {
             "plain": lambda: _flat(descriptors),
-            "hull": lambda: self.population.directions(descriptors),
-            "whitened": lambda: self._whitening(self.population.directions(descriptors)),
+            "whitened": lambda: self._whitening(looks_of(self.population.directions(descriptors))),
             "eigenfaces": lambda: self._components(descriptors),
             "fisherfaces": lambda: self._discriminants(descriptors),
         }
-        products = {system: reduce(unit_rows(embeddings[system]())) for system in systems if system in embeddings}
+        rows = ((system, unit_rows(embeddings[system]())) for system in systems if system in embeddings)
+        products = {system: reduce(each, each) for system, each in rows}
+        if "hull" in systems:
+            directions = self.population.directions(descriptors)
+            products["hull"] = reduce(directions, facing(directions))
         if len(products) < len(systems):
             products["basic"], products["ahr"] = self._ranking_products(descriptors, reduce)
             products["ranking"] = products["ahr"]
@@ -100,10 +101,10 @@ class Learner:
                 else learn_block(self._training("ranking")[:, k], self.labels, self.settings)
             )
             codes = block.codes(descriptors[:, k])
-            basic, ranked = (
-                reduce(as_dense(block.embed(codes, basic=basic)).astype(np.float32, copy=False))
-                for basic in (True, False)
+            embedded = (
+                as_dense(block.embed(codes, basic=basic)).astype(np.float32, copy=False) for basic in (True, False)
             )
+            basic, ranked = (reduce(each, each) for each in embedded)
             return basic, ranked, block.error
 
         basic, ranked, total, count = 0.0, 0.0, 0.0, descriptors.shape[1]
@@ -119,7 +120,7 @@ class Learner:
 
     @cached_property
     def _whitening(self) -> Whitening:
-        return Whitening.learn(self.population.directions(self._training("whitened")), self.labels)
+        return Whitening.learn(looks_of(self.population.directions(self._training("whitened"))), self.labels)
 
     @cached_property
     def _principal_axes(self) -> tuple[Matrix, Matrix]:

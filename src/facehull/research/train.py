@@ -1,4 +1,4 @@
-"""Learning from a folder: a ranking model, or the calibration of a plugged-in network."""
+"""Learning a ranking model from a folder."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -15,8 +15,7 @@ from facehull.arrays import Indices, Matrix, State
 from facehull.core.anchor_graph import check_alpha
 from facehull.core.archetypes import SELECTORS
 from facehull.core.ranking import RankingBlock, RankingModel, RankingSettings, learn_block
-from facehull.errors import ModelError, UsageError
-from facehull.matching.population_fit import fit_population
+from facehull.errors import UsageError
 from facehull.matching.trained_model import TrainedModel, is_model_file, save_arrays, stranger_similarities
 from facehull.media.sources import Item, Sources, items_of
 from facehull.options import Options, PathLike, check_choice
@@ -24,8 +23,7 @@ from facehull.parallel import batched, ordered_map, single_threaded_blas
 from facehull.research.face_set import FaceSet, read_face_set
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
-from facehull.vision.engine import Engine, load_engine, load_engine_or_classic
-from facehull.vision.population import save_calibration
+from facehull.vision.engine import Engine, load_engine_or_classic
 
 _FILES_A_CHECKPOINT = 2000
 
@@ -39,15 +37,6 @@ class Training:
     archetypes: int
     blocks: int
     resumed_blocks: int
-    unreadable: tuple[Problem, ...]
-
-
-@dataclass(frozen=True)
-class Calibration:
-    path: Path
-    people: int
-    separation: float
-    """How many standard deviations of strangers' scores lie between them and one person's."""
     unreadable: tuple[Problem, ...]
 
 
@@ -102,25 +91,6 @@ def train(
     if pictures is not None:
         model_pictures.draw_model(ranking, faces, describer, Path(pictures))
     return Training(target, len(faces), blocks[0].classes, len(blocks[0].rows), len(blocks), resumed, faces.unreadable)
-
-
-def calibrate(folder: Sources, network: PathLike, **options: Any) -> Calibration:
-    """Measure how a plugged-in network spreads over the people of `folder`, and save that beside the network.
-
-    The keywords are those of `Options`.
-    """
-    chosen = Options(network=network, **options).without("descriptor", "method", "model", "stranger_rate")
-    describer = load_engine(chosen.setup, chosen.progress)
-    labelled = [item for item in items_of(folder) if len(item.below) > 1]
-    faces = read_face_set(labelled, describer, Workers.of(chosen)).with_faces()
-    population = fit_population(faces.descriptors, faces.labels)
-    separation = (population.same_location - population.pair_location) / population.pair_spread
-    if separation < 0.5:
-        raise ModelError(
-            "this network does not tell these people apart; check its network.toml, and the folder's labels"
-        )
-    path = save_calibration(Path(network), describer.descriptor.identity, population)
-    return Calibration(path, int(faces.labels.max()) + 1, round(separation, 2), faces.unreadable)
 
 
 @dataclass(frozen=True)

@@ -99,14 +99,22 @@ def faces_of_others(connection: Connection, faces: Iterable[int], person: int) -
 
 
 def erase_faces(connection: Connection, faces: Iterable[int]) -> None:
-    """Of a file that showed only these, the hash alone is kept, so that it is not searched again."""
     doomed = list(faces)
-    files = among(files_of(connection, doomed))
+    files = files_of(connection, doomed)
     labelled = column(connection, f"SELECT person FROM labels WHERE face {AMONG} AND person NOTNULL", among(doomed))
     groups = roots_of(connection, [*clusters_of(connection, doomed), *labelled])
     drop_centres(connection, groups)
     mark_stale(connection, groups)
     connection.execute(f"DELETE FROM faces WHERE id {AMONG}", (among(doomed),))
+    mark_erased_from(connection, files)
+    _drop_needless_paths(connection)
+    drop_learned(connection)
+    leave_no_trace(connection)
+
+
+def mark_erased_from(connection: Connection, files: Iterable[int]) -> None:
+    """These are not searched again. Of one that is left with no face, the hash alone is kept."""
+    listed = among(files)
     empty = f"SELECT id FROM files WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id)"
     for statement in (
         f"UPDATE files SET (erased, searched, miniature, tone) = (1, coalesce(searched, 'faces'), NULL, NULL)"
@@ -115,10 +123,7 @@ def erase_faces(connection: Connection, faces: Iterable[int]) -> None:
         "UPDATE files SET (kind, bytes, width, height, taken, dated, error, source)"
         f" = (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id IN ({empty})",
     ):
-        connection.execute(statement, (files,))
-    _drop_needless_paths(connection)
-    drop_learned(connection)
-    leave_no_trace(connection)
+        connection.execute(statement, (listed,))
 
 
 def erase_person(connection: Connection, person: int) -> None:

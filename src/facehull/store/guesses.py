@@ -36,6 +36,9 @@ class Placed(NamedTuple):
     sighting: int
     start: float | None
     end: float | None
+    width: int
+    score: float
+    strength: float | None
     group: int | None
     """The person that its label or its cluster puts it with."""
 
@@ -172,7 +175,9 @@ def sightings_of(connection: Connection, faces: Iterable[int]) -> dict[int, int]
 
 def placed_in(connection: Connection, files: Iterable[int]) -> list[Placed]:
     rows = connection.execute(
-        "SELECT faces.id, file, sighting, start, end, (SELECT root FROM people WHERE id = coalesce((SELECT person"
+        "SELECT faces.id, file, sighting, start, end, x2 - x1, faces.score,"
+        " (SELECT avg(strength) FROM samples WHERE samples.face = faces.id),"
+        " (SELECT root FROM people WHERE id = coalesce((SELECT person"
         f" FROM labels WHERE labels.face = faces.id AND {LIVE} AND kind = 'is'), cluster))"
         f" FROM faces JOIN guesses ON face = faces.id WHERE file {AMONG} AND x1 IS NOT NULL ORDER BY file, faces.id",
         (among(files),),

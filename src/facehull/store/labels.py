@@ -37,6 +37,9 @@ class LabelledSample(NamedTuple):
     file: int
     confirmed: bool
     set_aside: str | None
+    person: int
+    """Whom the label was given to, before any merge."""
+    action: int
     descriptor: bytes
     geometry: bytes | None
 
@@ -88,7 +91,8 @@ def set_aside(connection: Connection, reasons: dict[int, str | None]) -> None:
 def labelled_samples(connection: Connection, person: int) -> list[LabelledSample]:
     """Of a picture's copies, those of the first alone."""
     rows = connection.execute(
-        "SELECT samples.id, faces.id, sighting, file, confirmed, set_aside, descriptor, geometry FROM labels"
+        "SELECT samples.id, faces.id, sighting, file, confirmed, set_aside, person, coalesce(action, 0), descriptor,"
+        " geometry FROM labels"
         " JOIN faces ON faces.id = labels.face JOIN samples ON samples.face = faces.id"
         f" LEFT JOIN crops ON sample = samples.id WHERE {_OF_PERSON} ORDER BY faces.id, samples.id",
         (person,),

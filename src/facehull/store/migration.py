@@ -1,7 +1,7 @@
 """From gallery format 1 to format 2, within the caller's one transaction. No photo is opened and no face described.
 
 Enrolled faces and people keep their numbers. A remembered scan has no hash and only a short stamp; the next index
-gives it both.
+gives it both. Templates are made again when they are first needed.
 """
 
 import json
@@ -37,7 +37,8 @@ def migrate_from_format_1(connection: Connection) -> None:
         " AND set_aside IS NOT 'looks like someone else' AND NOT EXISTS"
         " (SELECT 1 FROM labels WHERE face = faces.id AND person IS NULL)) FROM faces"
     )
-    write_value(connection, "unsorted", 1)
+    for due in ("rescore", "unsorted"):
+        write_value(connection, due, 1)
     for table in _OLD_TABLES:
         connection.execute(f"DROP TABLE old_{table}")
 
@@ -46,17 +47,12 @@ def _copy_people(connection: Connection) -> None:
     for statement in (
         "INSERT INTO settings SELECT key, value FROM old_settings WHERE key = 'choices'",
         "INSERT INTO people (id, name, key, root) SELECT id, name, key, id FROM old_people",
-        "INSERT INTO means SELECT * FROM old_means",
-        "INSERT INTO templates SELECT * FROM old_templates",
-        "INSERT INTO learned SELECT iif(part = 'standard', 'thresholds', part), name,"
-        " (SELECT value FROM settings WHERE key = 'revision'), array FROM old_learned"
-        " WHERE revision = (SELECT value FROM old_settings WHERE key = 'revision')",
     ):
         connection.execute(statement)
 
 
 def _copy_enrolled_faces(connection: Connection) -> None:
-    """Their places in their pictures were not stored. Each is its own one sample, so templates hold as they are."""
+    """Their places in their pictures were not stored. Each is its own one sample."""
     connection.create_function("digest_of", 1, lambda text: bytes.fromhex(text) or None, deterministic=True)
     for statement in (
         "INSERT INTO files (id, digest, kind, source) SELECT min(id), digest_of(digest),"

@@ -15,7 +15,7 @@ def faiss_proposer(rows: Matrix) -> Proposer | None:
     if len(rows) < FAISS_FROM or not importlib.util.find_spec("faiss"):
         return None
     index = _quantised_index(rows)
-    return lambda vector, count: index.search(vector[None], count)[1][0]
+    return lambda vector, count: index.search(np.ascontiguousarray(vector[None]), count)[1][0]
 
 
 def _quantised_index(rows: Matrix) -> Any:

@@ -49,6 +49,10 @@ def roots_of(connection: Connection, people: Iterable[int]) -> list[int]:
     return column(connection, f"SELECT DISTINCT root FROM people WHERE id {AMONG}", among(people))
 
 
+def still_there(connection: Connection, people: Iterable[int]) -> list[int]:
+    return column(connection, f"SELECT id FROM people WHERE id {AMONG}", among(people))
+
+
 def family_of(connection: Connection, person: int) -> list[int]:
     return column(connection, "SELECT id FROM people WHERE root = ? ORDER BY id", person)
 

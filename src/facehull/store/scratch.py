@@ -17,7 +17,7 @@ def _copy_named_people(source: Connection, target: Connection) -> None:
     people = among(column(source, query))
     faces = among(column(source, f"SELECT face FROM labels WHERE person {AMONG} AND revoked IS NULL", people))
     for table, rows, values in (
-        ("settings", "* FROM settings WHERE key IN ('choices', 'revision')", ()),
+        ("settings", "* FROM settings WHERE key IN ('choices', 'revision', 'rescore')", ()),
         ("people", f"* FROM people WHERE id {AMONG}", (people,)),
         ("files", f"* FROM files WHERE id IN (SELECT file FROM faces WHERE id {AMONG})", (faces,)),
         ("faces", f"* FROM faces WHERE id {AMONG}", (faces,)),

@@ -17,8 +17,8 @@ def write_template(connection: Connection, person: int, template: Template | Non
     if template is not None:
         connection.execute("INSERT INTO means VALUES (?, ?)", (person, pack(template.mean)))
         connection.execute(
-            "INSERT INTO templates VALUES (?, ?, ?)",
-            (person, template.shown.astype("<i8").tobytes(), pack(template.exemplars)),
+            "INSERT INTO templates VALUES (?, ?, ?, ?)",
+            (person, template.shown.astype("<i8").tobytes(), template.sameness, pack(template.exemplars)),
         )
     if had_one or template is not None:
         new_revision(connection)
@@ -26,13 +26,13 @@ def write_template(connection: Connection, person: int, template: Template | Non
 
 def read_templates(connection: Connection, people: Iterable[int], width: int) -> dict[int, Template]:
     rows = connection.execute(
-        f"SELECT person, vector, exemplars, shown FROM means JOIN templates USING (person) WHERE person {AMONG}"
-        " ORDER BY person",
+        "SELECT person, vector, exemplars, shown, sameness FROM means JOIN templates USING (person)"
+        f" WHERE person {AMONG} ORDER BY person",
         (among(people),),
     )
     return {
-        person: Template(unpack([mean], width)[0], unpack([exemplars], width), np.frombuffer(shown, "<i8"))
-        for person, mean, exemplars, shown in rows
+        person: Template(unpack([mean], width)[0], unpack([exemplars], width), np.frombuffer(shown, "<i8"), sameness)
+        for person, mean, exemplars, shown, sameness in rows
     }
 
 

@@ -24,6 +24,10 @@ class Detection:
         return (self.box[:2] + self.box[2:]) / 2
 
     @property
+    def width(self) -> float:
+        return float(max(self.box[2] - self.box[0], 1.0))
+
+    @property
     def size(self) -> float:
         """Side of the square with the box's area."""
         return float(np.sqrt(max((self.box[2] - self.box[0]) * (self.box[3] - self.box[1]), 1.0)))

@@ -52,6 +52,8 @@ class Embedding:
         else:
             crop = warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE))
         vector = self._network(crop).reshape(1, -1)
+        if face.in_profile:  # So that a profile is like the same person's from the other side.
+            vector = (vector + self._network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2
         if not np.isfinite(vector).all():
             raise ModelError(f"{self._path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
         return vector

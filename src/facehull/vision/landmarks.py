@@ -14,7 +14,6 @@ ZOOMS = (0.42, 0.5, 0.57, 0.62)
 """Each stage looks more closely than the one before."""
 IN_BOX = np.array([[0.31, 0.39], [0.69, 0.39], [0.5, 0.6], [0.345, 0.775], [0.655, 0.775]])
 """Where the landmarks usually lie in a Viola-Jones box."""
-MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
 def first_guess(box: Matrix) -> Matrix:

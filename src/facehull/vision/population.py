@@ -1,17 +1,21 @@
 """How a descriptor spreads over people at large. Every threshold starts from these few figures."""
 
-from dataclasses import dataclass, fields
+import zlib
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from facehull.arrays import Matrix, State
+from facehull.core.kinds import Kinds
+from facehull.core.likeness import directions_of
 from facehull.core.samples import unit_rows
 from facehull.errors import ModelError
 from facehull.files import replacing
 
 CALIBRATION_FILE = "calibration.npz"
 RELIABLE_SEPARATION = 3.5
+_FIGURES = ("pair_location", "pair_spread", "same_location", "studio_shift", "least_strength")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,31 +23,62 @@ class Population:
     mean: Matrix
     pair_location: float
     pair_spread: float
-    """Mean and standard deviation of the cosine between faces of different people, once `mean` is subtracted."""
+    """Mean and standard deviation of the likeness between faces of different people."""
     same_location: float
-    """The mean of that cosine between different photos of one person."""
+    """The mean of that likeness between different photos of one person."""
     studio_shift: float
     """By how many spreads strangers from one studio, with its camera and its light, are more alike than others."""
+    kinds: Kinds | None = None
+    """Only a network that tells people apart has them."""
+    least_strength: float = 0.0
+    """The length of the network's output below which it has made nothing of a picture."""
+
+    @property
+    def width(self) -> int:
+        """That of a direction. A descriptor has one number less."""
+        return len(self.mean) + 1
+
+    def centred(self, descriptors: Matrix) -> Matrix:
+        """Flat, less the mean, and of unit length."""
+        return unit_rows(descriptors.reshape(-1, len(self.mean)).astype(np.float32, copy=False) - self.mean)
 
     def directions(self, descriptors: Matrix) -> Matrix:
-        """Flat, centred and of unit length."""
-        return unit_rows(descriptors.reshape(-1, len(self.mean)).astype(np.float32) - self.mean)
+        """The faces as `core.likeness` compares them."""
+        rows = self.centred(descriptors)
+        if self.kinds is None:
+            return directions_of(rows)
+        posteriors = self.kinds.posteriors(rows)
+        looks = unit_rows(rows - self.kinds.local_means(posteriors))
+        return directions_of(looks, np.sqrt(self.kinds.excess(rows, posteriors) * self.pair_spread))
 
     def beyond_strangers(self, deviations: float) -> float:
-        """The cosine that lies this many standard deviations above that of two strangers."""
+        """The likeness that lies this many standard deviations above that of two strangers."""
         return self.pair_location + deviations * self.pair_spread
+
+    @property
+    def separation(self) -> float:
+        """How many spreads lie between strangers and two photos of one person."""
+        return (self.same_location - self.pair_location) / self.pair_spread
 
     @property
     def tells_people_apart(self) -> bool:
         """Whether two photos alone can say if they show one person. True of the networks, not of LBP."""
-        return self.same_location >= self.beyond_strangers(RELIABLE_SEPARATION)
+        return self.kinds is not None or self.separation >= RELIABLE_SEPARATION
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes if directions do."""
+        arrays = [self.mean, *(self.kinds.state().values() if self.kinds else ())]
+        return f"{zlib.crc32(b''.join(array.tobytes() for array in arrays)):08x}"
 
     def state(self) -> State:
-        return {field.name: np.asarray(getattr(self, field.name), np.float32) for field in fields(self)}
+        figures = {name: np.asarray(getattr(self, name), np.float32) for name in ("mean", *_FIGURES)}
+        return figures | (self.kinds.state() if self.kinds else {})
 
     @classmethod
     def restore(cls, state: State) -> "Population":
-        return cls(state["mean"], *(float(state[field.name]) for field in fields(cls)[1:]))
+        figures = {name: float(state[name]) for name in _FIGURES if name in state}
+        return cls(state["mean"], kinds=Kinds.restore(state), **figures)
 
 
 def save_calibration(folder: Path, identity: str, population: Population) -> Path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facehull.arrays import Matrix
-from facehull.core.samples import unit_rows
+from facehull.core.likeness import at_unit_length, likeness
 from facehull.face import Sample
 from facehull.vision.detection import Detection
 
@@ -96,7 +96,7 @@ class Track:
     def likeness(self, direction: Matrix) -> float:
         """The nearest look allows for turns; the mean look keeps a slow dissolve from leading to someone else."""
         looks = np.array([glimpse.direction for glimpse in (*self.glimpses, *self.recent)])
-        return float((looks @ direction).max() + unit_rows(looks.mean(0)) @ direction) / 2
+        return float(likeness(looks, direction).max() + likeness(at_unit_length(looks.mean(0)), direction)) / 2
 
     def hand_over(self, heir: "Track") -> None:
         """The face has turned out to be someone else's: give up the unchecked sightings since the sharpest change."""
