@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -53,6 +54,21 @@ def data(tmp_path_factory):
     target = tmp_path_factory.mktemp("data")
     subprocess.run([sys.executable, SHARED / "data/unpack", target], check=True, capture_output=True)
     return target
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    """Runs it. With no argument but a file, gives the file's tags."""
+    if not shutil.which("exiftool"):
+        pytest.skip("needs exiftool")
+
+    def run(*arguments):
+        options = () if arguments[1:] else ("-json", "-struct", "-n")
+        done = subprocess.run(["exiftool", "-q", *options, *arguments], check=True, capture_output=True)
+        assert not done.stderr
+        return json.loads(done.stdout)[0] if options else None
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from facehull.library.gallery import Gallery, group
     from facehull.library.verify import verify
     from facehull.outputs.annotate import annotate
+    from facehull.outputs.sidecars import write_sidecars
     from facehull.research.calibration import calibrate
     from facehull.research.train import train
     from facehull.scanning.detect import detect
@@ -63,6 +64,7 @@ __all__ = [
     "group",
     "train",
     "verify",
+    "write_sidecars",
 ]
 
 _HOMES = {
@@ -73,6 +75,7 @@ _HOMES = {
     "group": "library.gallery",
     "train": "research.train",
     "verify": "library.verify",
+    "write_sidecars": "outputs.sidecars",
 }
 
 if not TYPE_CHECKING:

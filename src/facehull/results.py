@@ -235,6 +235,9 @@ class Indexed:
     """The same for each group without a name."""
     loose: int = 0
     """New faces in no group."""
+    tagged: int = 0
+    """Faces that were named by other programs' tags."""
+    unread_tags: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from facehull.cli.face_rows import add_file, face_results
 from facehull.cli.output import Results, count, finish, plain, say, say_passed_over, say_problems
 from facehull.errors import UsageError
 from facehull.names import clean_name
-from facehull.results import Group, GroupedFile, Indexed, Problem
+from facehull.results import Group, GroupedFile, Grouping, Indexed, Problem
 
 commands = Typer()
 NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
@@ -43,6 +43,7 @@ def index(
     else:
         _print_account(account)
     say_problems(account.unreadable, "Cannot read ")
+    say_problems(account.unread_tags, "No face tags taken from ")
     say_passed_over(account.passed_over)
     finish(account.unreadable)
 
@@ -69,8 +70,8 @@ def group(
     with call.open() as gallery:
         if forget:
             say(f"Took {count(gallery.forget_scans(), 'file')} out of the library.")
-        if namings and paths:
-            gallery.index(paths)
+        if (namings and paths) or (xmp and not paths):
+            gallery.index(paths or None)
         for number, name in namings:
             confirmed = gallery.name(name, groups=[number]).faces
             say(f"Named group {number} {name}, and confirmed {count(len(confirmed), 'face')}.")
@@ -90,7 +91,7 @@ def group(
         _print_files(results, grouping.files)
     _print_groups(grouping.groups, len(grouping.files), loose, table=results.is_table)
     say_passed_over(grouping.passed_over)
-    _finish(grouping.files, xmp)
+    _finish(grouping.files, grouping if xmp else None)
 
 
 @commands.command()
@@ -108,10 +109,13 @@ def find(
     """List every photo and moment in which NAME appears, in these files or in the whole library."""
     results = _face_results(call)
     with call.open() as gallery:
-        files = gallery.find(name, paths or None, each_copy=each_copy or xmp, remember=not no_memory)
+        if xmp and not paths:
+            gallery.index()
+        files = gallery.find(name, paths or None, each_copy=each_copy, remember=not no_memory)
+        to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
     _print_files(results, files)
     say(f"{name} appears in {count(sum(bool(file.appearances) for file in files), 'file')}.")
-    _finish(files, xmp)
+    _finish(files, to_tag, name)
 
 
 @commands.command()
@@ -166,6 +170,8 @@ def _print_account(account: Indexed) -> None:
     found += [f"{count(account.loose, 'face')} in no group"] if account.loose else []
     if found:
         print(plain(f"Found: {', '.join(found)}."))
+    if account.tagged:
+        print(f"Took the names of {count(account.tagged, 'face')} from face tags.")
     for each in account.offline[:_MOST_OFFLINE]:
         say(f"Offline: {each.folder} ({count(each.files, 'file')}).")
     if account.offline:
@@ -203,13 +209,12 @@ def _print_files(results: Results, files: Sequence[GroupedFile]) -> None:
             add_file(results, grouped_record(file), rows)
 
 
-def _finish(files: Sequence[GroupedFile], write_xmp: bool) -> None:
-    problems = []
-    if write_xmp:
-        from facehull.outputs.sidecars import write_sidecars
+def _finish(files: Sequence[GroupedFile], to_tag: Grouping | None, only: str | None = None) -> None:
+    problems: Sequence[Problem] = ()
+    if to_tag:
+        from facehull.outputs.sidecars import write_names
 
-        outcomes = list(write_sidecars(files))
-        problems = [outcome for outcome in outcomes if isinstance(outcome, Problem)]
-        say_problems(problems, "No sidecar for ")
-        say(f"Wrote {count(len(outcomes) - len(problems), 'sidecar')}.")
+        outcome = write_names(to_tag, only)
+        say_problems(problems := outcome.problems, "No sidecar for ")
+        say(f"Wrote {count(len(outcome.written), 'sidecar')}.")
     finish(problems or any(file.error for file in files))

@@ -17,6 +17,7 @@ from facehull.library.guessing import settle
 from facehull.library.intake import Arrival, Intake
 from facehull.library.session import Session
 from facehull.library.survey import Entry, Survey, is_in_memory, offline_folders, take_survey
+from facehull.library.tags import TagReading
 from facehull.media.sources import Sources
 from facehull.parallel import batched, ordered_map
 from facehull.results import Indexed, Offline, Problem
@@ -76,7 +77,9 @@ class Indexing:
             self._search(self._locate(paths))
         self._search(list(self._edited.values()))
         offline = self._drop_what_has_gone()
-        return self._account(offline, settle(self._session, self._workers, sort=True))
+        tags = TagReading(self._session, self.survey, again=self._again)
+        tags.run()
+        return self._account(offline, settle(self._session, self._workers, sort=True), tags)
 
     @property
     def passed_over(self) -> int:
@@ -297,7 +300,7 @@ class Indexing:
                 erasure.sweep(connection)
         return offline
 
-    def _account(self, offline: dict[bytes, list[bytes]], new_faces: list[int]) -> Indexed:
+    def _account(self, offline: dict[bytes, list[bytes]], new_faces: list[int], tags: TagReading) -> Indexed:
         with self._session.database.reading() as connection:
             tallies = views.tally_faces(connection, new_faces)
             cut_short = {path: error for path, error in files.errors_by_path(connection) if path in self.survey.entries}
@@ -311,6 +314,8 @@ class Indexing:
             found={tally.name: tally.faces for tally in tallies if tally.name},
             groups={tally.number: tally.faces for tally in tallies if tally.number and not tally.name},
             loose=sum(tally.faces for tally in tallies if not tally.number),
+            tagged=tags.labelled,
+            unread_tags=tuple(tags.problems),
         )
 
 

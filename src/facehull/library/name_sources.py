@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from facehull.arrays import Matrix
 from facehull.errors import NotMediaError, UnreadableError, UsageError
+from facehull.media.sidecar_files import Sidecars
 from facehull.media.sources import Item
 from facehull.results import Problem
 
@@ -32,6 +33,7 @@ def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Probl
             "most of these files lie in no sub-folder to take a name from; give a folder with one sub-folder a person,"
             " or use --name NAME or --names-from-files"
         )
+    sidecars = Sidecars()
     for item in items:
         if names_from == "folders":
             yield Named(item, unquote(item.below[0]) if len(item.below) > 1 else None)
@@ -39,15 +41,15 @@ def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Probl
             # Only a file manager's "(2)" goes: "person_01" and "person_02" may well be two people.
             yield Named(item, re.sub(r"(?<=\S) ?\(\d+\)$", "", Path(item.label).stem))
         else:
-            yield from _by_regions(item)
+            yield from _by_regions(item, sidecars)
 
 
-def _by_regions(item: Item) -> Iterator[Named | Problem]:
+def _by_regions(item: Item, sidecars: Sidecars) -> Iterator[Named | Problem]:
     from facehull.media.xmp import read_regions
 
     try:
         item.open().close()
-        regions = read_regions(Path(item.label))
+        regions = read_regions(item.label, sidecars)
     except NotMediaError:
         regions = []
     except UnreadableError as error:

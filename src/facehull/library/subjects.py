@@ -12,11 +12,11 @@ from facehull.library.snapshot import Snapshot
 from facehull.matching.agreement import choose_subjects
 from facehull.matching.candidates import Candidate, candidates_in, describe_all
 from facehull.matching.grouping import is_poor
+from facehull.media.regions import face_in
 from facehull.names import name_key
 from facehull.options import STRANGER_RATE
 from facehull.scanning.scan import Scan
 from facehull.store import people
-from facehull.vision.detection import overlap
 from facehull.vision.population import Population
 
 
@@ -44,8 +44,8 @@ class Picker:
             who = f"{len(crowd)} {'people' if crowd[1:] else 'person'} ({describe_all(crowd)})"
             cause = f"shows {who}; choose one with --face NUMBER"
             if region is not None and scan.size:
-                fit = overlap(region * (scan.size * 2), np.array([each.faces[0].box for each in crowd], float))[0]
-                subject, cause = crowd[fit.argmax()] if fit.max() > 0.15 else None, "no face found in the named region"
+                row = face_in(region * (scan.size * 2), [np.array(each.faces[0].box) for each in crowd])
+                subject, cause = None if row is None else crowd[row], "no single face found in the named region"
             elif self._face_number is not None:
                 subject = crowd[self._face_number - 1] if self._face_number <= len(crowd) else None
             if subject is None:

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, IptcImagePlugin, UnidentifiedImageError
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
@@ -20,6 +20,7 @@ MAX_PIXELS = 250_000_000
 _COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
 _OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
 _EXIF_ORIENTATION = 0x0112
+_IPTC_CHARSET, _IPTC_KEYWORDS = (1, 90), (2, 25)
 _XMP_TIME = re.compile(rb"(?:DateTimeOriginal|DateCreated|CreateDate)(?:=[\"']|>)([\d:T.-]{10,30})")
 _DEEP_GREY_RANGES = (1, 255, 1023, 4095, 16383, 65535)
 
@@ -33,6 +34,17 @@ class Photo:
     @property
     def scale(self) -> float:
         return max(self.pixels.shape[:2]) / max(self.size)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    orientation: int
+    """As in EXIF: 1 to 8 for what turns the stored pixels upright."""
+    stored_size: tuple[int, int]
+    keywords: list[str]
+    """From IPTC."""
+    rating: int | None
+    """From EXIF."""
 
 
 def read_photo(file: IO[bytes], at_least: int | None = None) -> Photo:
@@ -66,12 +78,25 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
     return Photo(_as_rgb(upright), upright.size)
 
 
-def metadata_of(path: Path) -> tuple[int, bytes]:
-    """The EXIF orientation, 1 to 8, that turns the stored pixels upright, and the XMP packet, if there is one."""
+def metadata_of(path: Path) -> Metadata:
     with _naming_the_cause(), path.open("rb") as file:
         image = _open(file)
-        orientation = image.getexif().get(_EXIF_ORIENTATION, 1)
-        return orientation if orientation in range(1, 9) else 1, bytes(image.info.get("xmp") or b"").rstrip(b"\0")
+        size, exif, iptc = image.size, image.getexif(), IptcImagePlugin.getiptcinfo(image) or {}
+    # pillow-heif turns the pixels itself, and moves the orientation out of the way.
+    orientation: Any = image.info.get("original_orientation") or exif.get(_EXIF_ORIENTATION, 1)
+    orientation, rating = orientation if orientation in range(1, 9) else 1, exif.get(ExifTags.Base.Rating)
+    keywords, charset = iptc.get(_IPTC_KEYWORDS) or [], "utf-8" if iptc.get(_IPTC_CHARSET) == b"\x1b%G" else "cp1252"
+    return Metadata(
+        orientation,
+        (size[1], size[0]) if orientation > 4 and image.format in ("HEIF", "TIFF") else size,
+        [each.decode(charset, "replace") for each in (keywords if isinstance(keywords, list) else [keywords]) if each],
+        rating if rating in range(1, 6) else None,
+    )
+
+
+def embedded_xmp(path: Path) -> bytes:
+    with _naming_the_cause(), path.open("rb") as file:
+        return bytes(_open(file).info.get("xmp") or b"").rstrip(b"\0")
 
 
 def time_of_photo(file: IO[bytes]) -> str | None:
@@ -127,7 +152,7 @@ def _too_large() -> UnreadableError:
     return UnreadableError(f"larger than the limit of {MAX_PIXELS // 10**6} megapixels; shrink it first")
 
 
-def _open(file: IO[bytes]) -> Image.Image:
+def _open(file: IO[bytes]) -> ImageFile.ImageFile:
     if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit turns away 200-megapixel phone photos.
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     try:

@@ -18,60 +18,14 @@ from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
 from facehull.files import stamp_of
 from facehull.media.photo import Photo, photo_of, read_photo, time_of_photo
 
-RAW_SUFFIXES = frozenset(
-    [
-        ".3fr",
-        ".arw",
-        ".cr2",
-        ".cr3",
-        ".crw",
-        ".dng",
-        ".erf",
-        ".iiq",
-        ".mrw",
-        ".nef",
-        ".nrw",
-        ".orf",
-        ".pef",
-        ".raf",
-        ".rw2",
-        ".sr2",
-        ".srw",
-        ".x3f",
-    ]
-)
-MEDIA_SUFFIXES = frozenset(
-    [
-        ".avif",
-        ".bmp",
-        ".gif",
-        ".heic",
-        ".heif",
-        ".jpe",
-        ".jpeg",
-        ".jpg",
-        ".jxl",
-        ".mpo",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-        ".3gp",
-        ".avi",
-        ".m2ts",
-        ".m4v",
-        ".mkv",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".webm",
-        ".wmv",
-    ]
-)
+
+def _suffixes(listed: str) -> frozenset[str]:
+    return frozenset(f".{each}" for each in listed.split())
+
+
+RAW_SUFFIXES = _suffixes("3fr arw cr2 cr3 crw dng erf iiq mrw nef nrw orf pef raf rw2 sr2 srw x3f")
+PHOTO_SUFFIXES = _suffixes("avif bmp gif heic heif jpe jpeg jpg jxl mpo pgm png ppm tif tiff webp")
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | _suffixes("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
 _DIGITS = re.compile(r"(\d+)")
 _SYSTEM_NAMES = frozenset(
     {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"}

@@ -1,170 +1,152 @@
-"""Named face regions in XMP, as the Metadata Working Group defines them and digiKam and Lightroom use them.
+"""Face tags in XMP: the Metadata Working Group's regions, and Microsoft's.
 
-Regions are shares of the picture as it is stored, before its EXIF orientation is applied.
+Facehull notes what it wrote in a property of its own. A mark on the region would not do, since digiKam writes all
+regions anew whenever one changes.
 """
 
-import math
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from xml.dom.minidom import Document, Element
+from typing import Any, NamedTuple
+from xml.dom.minidom import Document
 
 import numpy as np
-from defusedxml.minidom import parseString
 
 from facehull.arrays import Matrix
 from facehull.errors import UnreadableError, cause_of
-from facehull.files import write_file
-from facehull.media.photo import metadata_of
+from facehull.media import rdf
+from facehull.media.photo import Metadata, embedded_xmp, metadata_of
+from facehull.media.regions import Region, is_same_place, reoriented
+from facehull.media.sidecar_files import Sidecars
 
 MAX_SIDECAR_BYTES = 50_000_000
-_NAMESPACES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
-    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
-    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
-}
-_EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{_NAMESPACES["rdf"]}"/></x:xmpmeta>'.encode()
+RECORD = "facehull:Written"
+_NOT_NAMES = ("unknown", "unconfirmed", "ignored")
+_AS_FIRST_RELEASED = re.compile(
+    r'<rdf:li><rdf:Description [^>]*mwg-rs:Type="Face"><mwg-rs:Area [^>]*stArea:h="\d\.\d{6}" stArea:unit'
+)
+
+
+class Written(NamedTuple):
+    """A name that facehull put on a face."""
+
+    name: str | None
+    """None once the user has changed it."""
+    box: list[float]
+    is_new: bool
+    """Whether facehull made the region, and did not only name it."""
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class Tag:
     name: str
     box: Matrix
-    """x1, y1, x2, y2 as shares of the upright picture."""
+    """Within the stored picture."""
+    item: Any
+    """Its element in the list of regions."""
+    written: Written | None
+    is_microsoft: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.name and self.written and self.written.name == self.name)
 
 
-def sidecar_of(photo: Path) -> Path:
-    """The sidecar that exists, digiKam's `a.jpg.xmp` or Lightroom's `a.xmp`; else where a new one goes."""
-    names = [stem + suffix for stem in (photo.name, photo.stem) for suffix in (".xmp", ".XMP")]
-    return next((photo.with_name(name) for name in names if photo.with_name(name).is_file()), photo.with_name(names[0]))
+@dataclass(frozen=True)
+class Packet:
+    document: Document
+    regions: list[Written]
+    keywords: dict[str, list[str]]
+    """For each property, the names that facehull added to it."""
 
-
-def read_regions(photo: Path) -> list[Region]:
-    """From the sidecar if it has any, else from the photo itself."""
-    orientation, embedded = metadata_of(photo)
-    sidecar = sidecar_of(photo)
-    regions = _regions_in(_parse(sidecar), orientation) if sidecar.is_file() else []
-    return regions or (_regions_in(_parse(embedded), orientation) if embedded else [])
-
-
-def write_regions(photo: Path, size: tuple[int, int], regions: Sequence[Region]) -> Path | None:
-    """Add these regions to the sidecar, except where it names that face already. Gives the file, if it changed."""
-    orientation, _ = metadata_of(photo)
-    sidecar = sidecar_of(photo)
-    document = _parse(sidecar if sidecar.is_file() else _EMPTY)
-    known = _regions_in(document, orientation)
-    new = [region for region in regions if not any(_holds_centre(other.box, region.box) for other in known)]
-    if not new:
-        return None
-    bag = _region_list(document, size[::-1] if orientation > 4 else size)
-    for region in new:
-        x1, y1, x2, y2 = _reoriented(region.box, orientation, to_upright=False)
-        entry = _add(_add(bag, "rdf:li"), "rdf:Description", {"mwg-rs:Name": region.name, "mwg-rs:Type": "Face"})
-        area = zip("xywh", ((x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1), strict=True)
-        _add(
-            entry,
-            "mwg-rs:Area",
-            {f"stArea:{key}": f"{value:.6f}" for key, value in area} | {"stArea:unit": "normalized"},
-        )
-    write_file(sidecar, document.toxml(encoding="utf-8"), like=sidecar if sidecar.is_file() else photo)
-    return sidecar
-
-
-def _parse(source: Path | bytes) -> Document:
-    name = source.name if isinstance(source, Path) else "the photo's XMP"
-    try:
-        if isinstance(source, Path) and source.stat().st_size > MAX_SIDECAR_BYTES:
-            raise ValueError(f"larger than the limit of {MAX_SIDECAR_BYTES // 10**6} MB")
-        document = parseString((source.read_bytes() if isinstance(source, Path) else source).strip(b" \r\n") or _EMPTY)
-        if not _find(document, "rdf:RDF"):
-            raise ValueError("it has no rdf:RDF element")
-    except Exception as error:  # Expat, defusedxml, the codecs and the disk each have errors of their own.
-        raise UnreadableError(f"{name} is not valid XMP ({cause_of(error)}), and was left as it is") from error
-    return document
-
-
-def _regions_in(document: Document, orientation: int) -> list[Region]:
-    regions = []
-    for area in _find(document, "mwg-rs:Area"):
-        name, kind = _field(area.parentNode, "mwg-rs:Name"), _field(area.parentNode, "mwg-rs:Type")
+    @classmethod
+    def of(cls, source: Path | bytes) -> "Packet":
+        name = source.name if isinstance(source, Path) else "the photo's XMP"
         try:
-            x, y, w, h = numbers = [float(_field(area, f"stArea:{key}")) for key in "xywh"]
-        except ValueError:  # A point or a circle.
-            continue
-        if name and kind in ("Face", "") and all(map(math.isfinite, numbers)):
-            regions.append(
-                Region(
-                    name,
-                    _reoriented(np.array([x - w / 2, y - h / 2, x + w / 2, y + h / 2]), orientation, to_upright=True),
-                )
-            )
-    return regions
+            if isinstance(source, Path) and source.stat().st_size > MAX_SIDECAR_BYTES:
+                raise ValueError(f"larger than the limit of {MAX_SIDECAR_BYTES // 10**6} MB")
+            document = rdf.parse(source.read_bytes() if isinstance(source, Path) else source)
+            regions, keywords = json.loads(rdf.field(document.documentElement, RECORD) or "[[], {}]")
+            written = [Written(name, np.reshape(box, 4).astype(float).tolist(), new) for name, box, new in regions]
+            return cls(document, written, {key: list(names) for key, names in keywords.items()})
+        except Exception as error:  # Expat, defusedxml, the codecs and the disk each have errors of their own.
+            raise UnreadableError(f"{name} is not valid XMP ({cause_of(error)}), and was left as it is") from error
+
+    def tags(self) -> list[Tag]:
+        """The MWG's, named or not, and then Microsoft's named ones. digiKam writes each face in both forms."""
+        return [
+            Tag(name, box, item, self._written_at(name, box, item), is_microsoft)
+            for is_microsoft, found in ((False, self._of_mwg()), (True, self._of_microsoft()))
+            for name, box, item in found
+            if name or not is_microsoft
+        ]
+
+    def fits(self, metadata: Metadata) -> bool:
+        """An editor that crops or turns a picture may leave its tags where they were."""
+        width, height = metadata.stored_size
+        shapes = (width / height, height / width) if metadata.orientation > 4 else (width / height,)
+        for size in rdf.find(self.document, "mwg-rs:AppliedToDimensions"):
+            with suppress(ValueError, ZeroDivisionError):
+                tagged = float(rdf.field(size, "stDim:w")) / float(rdf.field(size, "stDim:h"))
+                return any(abs(tagged / shape - 1) < 0.02 for shape in shapes)
+        return True
+
+    def _written_at(self, name: str, box: Matrix, item: Any) -> Written | None:
+        there = [each for each in self.regions if is_same_place(np.array(each.box), box)]
+        if not self.regions and _AS_FIRST_RELEASED.match(item.toxml()):  # Other programs lay theirs out.
+            return Written(name, box.tolist(), True)
+        return min(there, key=lambda each: np.abs(box - each.box).sum(), default=None)
+
+    def _of_mwg(self) -> Iterator[tuple[str, Matrix, Any]]:
+        for area in rdf.find(self.document, "mwg-rs:Area"):
+            item = area.parentNode if area.parentNode.localName == "li" else area.parentNode.parentNode
+            with suppress(ValueError):  # A point or a circle.
+                x, y, w, h = (float(rdf.field(area, f"stArea:{key}")) for key in "xywh")
+                if item.localName == "li" and rdf.field(item, "mwg-rs:Type") in ("Face", ""):
+                    yield rdf.field(item, "mwg-rs:Name"), _box(x - w / 2, y - h / 2, w, h), item
+
+    def _of_microsoft(self) -> Iterator[tuple[str, Matrix, Any]]:
+        for item in rdf.items_of(self.document, "MPRI:Regions"):
+            with suppress(ValueError):  # A name without a place.
+                x, y, w, h = map(float, rdf.field(item, "MPReg:Rectangle").split(","))
+                yield rdf.field(item, "MPReg:PersonDisplayName"), _box(x, y, w, h), item
 
 
-def _region_list(document: Document, stored_size: tuple[int, ...]) -> Element:
-    if not _find(document, "mwg-rs:Regions"):
-        about = next(
-            (each.getAttributeNS(_NAMESPACES["rdf"], "about") for each in _find(document, "rdf:Description")), ""
+def read_regions(photo: str, sidecars: Sidecars) -> list[Region]:
+    """The faces that the user has named: in the sidecar or, if there are none, in the photo itself.
+
+    Facehull's own guesses are not among them.
+    """
+    sidecar, embedded = sidecars.of(photo), embedded_xmp(Path(photo))
+    sources: list[Path | bytes] = [sidecar] if sidecar else []
+    for source in [*sources, embedded] if b"Region" in embedded else sources:
+        packet = Packet.of(source)
+        if tags := _by_the_user(packet):
+            if not packet.fits(metadata := metadata_of(Path(photo))):
+                raise UnreadableError("its face tags are for a picture of another shape, before a crop or a turn")
+            return [
+                Region(tag.name, reoriented(tag.box, metadata.orientation, to_upright=True), bool(tag.written))
+                for tag in tags
+            ]
+    if not sidecar and (shared := sidecars.by_stem(photo)) and _by_the_user(Packet.of(shared)):
+        raise UnreadableError(
+            f"{shared.name} may belong to {sidecars.rivals(photo)[0]}; if it is this photo's, copy it to"
+            f" {Path(photo).name}.xmp"
         )
-        regions = _add(
-            _add(_find(document, "rdf:RDF")[0], "rdf:Description", {"rdf:about": about}),
-            "mwg-rs:Regions",
-            {"rdf:parseType": "Resource"},
-        )
-        _add(
-            regions,
-            "mwg-rs:AppliedToDimensions",
-            {"stDim:w": str(stored_size[0]), "stDim:h": str(stored_size[1]), "stDim:unit": "pixel"},
-        )
-    regions = _find(document, "mwg-rs:Regions")[0]
-    if not _find(regions, "mwg-rs:RegionList"):
-        _add(next(iter(_find(regions, "rdf:Description")), regions), "mwg-rs:RegionList")
-    listing = _find(regions, "mwg-rs:RegionList")[0]
-    return next((child for child in listing.childNodes if child.localName in ("Bag", "Seq")), None) or _add(
-        listing, "rdf:Bag"
-    )
+    return []
 
 
-def _find(parent: Any, name: str) -> list[Any]:
-    prefix, local = name.split(":")
-    return parent.getElementsByTagNameNS(_NAMESPACES[prefix], local)
+def _by_the_user(packet: Packet) -> list[Tag]:
+    named = [tag for tag in packet.tags() if tag.name and tag.name.casefold() not in _NOT_NAMES]
+    first = [tag for tag in named if not tag.is_microsoft]
+    rest = [tag for tag in named if tag.is_microsoft and not any(is_same_place(tag.box, each.box) for each in first)]
+    return [tag for tag in (*first, *rest) if not tag.is_own]
 
 
-def _field(parent: Any, name: str) -> str:
-    """RDF may write a field as an attribute or as an element, and may wrap either in a description."""
-    prefix, local = name.split(":")
-    values = [each.getAttributeNS(_NAMESPACES[prefix], local) for each in (parent, *_find(parent, "rdf:Description"))]
-    values += ["".join(getattr(text, "data", "") for text in element.childNodes) for element in _find(parent, name)]
-    return next((value.strip() for value in values if value.strip()), "")
-
-
-def _add(parent: Any, name: str, attributes: dict[str, str] | None = None) -> Element:
-    element = parent.ownerDocument.createElementNS(_NAMESPACES[name.split(":")[0]], name)
-    for prefix in dict.fromkeys(key.split(":")[0] for key in (name, *(attributes or ()))):
-        scope = parent
-        while isinstance(scope, Element) and not scope.hasAttribute(f"xmlns:{prefix}"):
-            scope = scope.parentNode
-        if not isinstance(scope, Element) or scope.getAttribute(f"xmlns:{prefix}") != _NAMESPACES[prefix]:
-            element.setAttribute(f"xmlns:{prefix}", _NAMESPACES[prefix])
-    for key, value in (attributes or {}).items():
-        element.setAttributeNS(_NAMESPACES[key.split(":")[0]], key, value)
-    return parent.appendChild(element)
-
-
-def _reoriented(box: Matrix, orientation: int, *, to_upright: bool) -> Matrix:
-    """An EXIF orientation is a swap of the axes (5 to 8), then flips of the upright picture's x and y."""
-    corners = box.reshape(2, 2)
-    flips = np.array([orientation in (2, 3, 6, 7), orientation in (3, 4, 7, 8)])
-    if orientation > 4 and to_upright:
-        corners = corners[:, ::-1]
-    corners = np.where(flips, 1 - corners, corners)
-    if orientation > 4 and not to_upright:
-        corners = corners[:, ::-1]
-    return np.sort(corners, axis=0).ravel()
-
-
-def _holds_centre(outer: Matrix, inner: Matrix) -> bool:
-    centre = (inner[:2] + inner[2:]) / 2
-    return bool((outer[:2] <= centre).all() and (centre <= outer[2:]).all())
+def _box(x: float, y: float, width: float, height: float) -> Matrix:
+    if not np.isfinite(box := np.array([x, y, x + width, y + height])).all():
+        raise ValueError
+    return box

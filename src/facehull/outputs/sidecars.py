@@ -1,24 +1,50 @@
 """Writing the library's names into XMP sidecars."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from facehull.errors import FacehullError
-from facehull.media.xmp import Region, write_regions
-from facehull.results import GroupedFile, Problem
+from facehull.media.regions import Region
+from facehull.media.sidecar_files import Sidecars
+from facehull.media.sources import Sources
+from facehull.media.xmp_writer import write_regions
+from facehull.names import name_key
+from facehull.options import Progress
+from facehull.results import GroupedFile, Grouping, Problem
+
+if TYPE_CHECKING:
+    from facehull.library.gallery import Gallery
 
 
-def write_sidecars(files: Iterable[GroupedFile]) -> Iterator[Path | Problem]:
-    """Each sidecar that was written, or why one was not."""
-    for file in files:
-        if file.size and not file.is_video:
-            regions = [
-                Region(seen.name, np.array(seen.face.box) / (file.size * 2)) for seen in file.appearances if seen.name
-            ]
-            try:
-                if regions and (written := write_regions(Path(file.source), file.size, regions)):
-                    yield written
-            except FacehullError as error:
-                yield Problem(file.source, str(error))
+@dataclass(frozen=True)
+class SidecarsWritten:
+    written: tuple[str, ...]
+    problems: tuple[Problem, ...]
+
+
+def write_sidecars(
+    gallery: "Gallery", sources: Sources | None = None, *, progress: Progress | None = None
+) -> SidecarsWritten:
+    """Index these files, or the whole library, and bring the names in their sidecars up to date."""
+    if sources is None:
+        gallery.index(progress=progress)
+    return write_names(gallery.group(sources, progress=progress))
+
+
+def write_names(grouping: Grouping, only: str | None = None) -> SidecarsWritten:
+    """With `only`, nobody else is newly tagged. Names that facehull wrote before follow the library regardless."""
+    sidecars, keys, written, problems = Sidecars(), None if only is None else {name_key(only)}, [], []
+    for file in grouping.files:
+        try:
+            if not (file.is_video or file.error) and (path := write_regions(file.source, _faces(file), sidecars, keys)):
+                written.append(str(path))
+        except FacehullError as error:
+            problems.append(Problem(file.source, str(error)))
+    return SidecarsWritten(tuple(written), tuple(problems))
+
+
+def _faces(file: GroupedFile) -> list[Region]:
+    size = file.size
+    return [Region(seen.name or "", np.array(seen.face.box) / (size * 2)) for seen in file.appearances] if size else []

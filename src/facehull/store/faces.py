@@ -146,3 +146,12 @@ def replace_descriptors(connection: Connection, described: dict[int, Sample]) ->
         "UPDATE samples SET descriptor = ?, strength = ? WHERE id = ?",
         ((pack(sample.descriptor), sample.strength, number) for number, sample in described.items()),
     )
+
+
+def tags_taken(connection: Connection, faces: Iterable[int]) -> dict[int, int | None]:
+    """For each face, the mark of the last name that another program's tag gave it."""
+    return dict(connection.execute(f"SELECT id, tag FROM faces WHERE id {AMONG}", (among(faces),)))
+
+
+def mark_tag_taken(connection: Connection, face: int, mark: int) -> None:
+    connection.execute("UPDATE faces SET tag = ? WHERE id = ?", (mark, face))

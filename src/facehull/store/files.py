@@ -19,6 +19,8 @@ class Location(NamedTuple):
     """None for what is no photo or clip."""
     searched: str | None
     """"faces", or "crop" if it was taken for an aligned face; None if some of its faces are not stored."""
+    tags_read: str | None
+    """The stamp of its sidecar, or "" for none, when its face tags were last read."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class File(NamedTuple):
 
 
 _FILES = f"SELECT files.{', '.join(File._fields)} FROM files"
-_LOCATIONS = "SELECT path, stamp, file, searched FROM locations LEFT JOIN files ON files.id = file"
+_LOCATIONS = "SELECT path, stamp, file, searched, tags_read FROM locations LEFT JOIN files ON files.id = file"
 
 
 def source_text(source: bytes | str | None) -> str:
@@ -93,6 +95,13 @@ def files_toned(connection: Connection, tones: Iterable[int], most: int) -> list
 def photos_with_stem(connection: Connection, stem: bytes) -> list[File]:
     query = f"{_FILES} JOIN locations ON file = files.id WHERE path > ? AND path < ? AND kind = 'photo'"
     return [File(*row) for row in connection.execute(query, (stem + b".", stem + b"/"))]
+
+
+def photos_with_faces(connection: Connection, files: Iterable[int]) -> dict[int, tuple[int, int]]:
+    """Those of these files, with their sizes."""
+    query = f"SELECT id, width, height FROM files WHERE id {AMONG} AND kind = 'photo' AND width"
+    rows = connection.execute(f"{query} AND EXISTS (SELECT 1 FROM faces WHERE file = files.id)", (among(files),))
+    return {file: (width, height) for file, width, height in rows}
 
 
 def ensure_file(connection: Connection, content: Content, source: str) -> int:
@@ -167,8 +176,12 @@ def put_location(connection: Connection, path: bytes, stamp: str, file: int | No
         "UPDATE locations SET stamp = ? WHERE path = ? AND file IS ?", (stamp, path, file)
     ).rowcount:
         drop_locations(connection, [path])
-        connection.execute("INSERT INTO locations VALUES (?, ?, ?)", (path, stamp, file))
+        connection.execute("INSERT INTO locations (path, stamp, file) VALUES (?, ?, ?)", (path, stamp, file))
         connection.execute("UPDATE files SET source = NULL WHERE id = ?", (file,))
+
+
+def mark_tags_read(connection: Connection, stamps: dict[bytes, str]) -> None:
+    connection.executemany("UPDATE locations SET tags_read = ?2 WHERE path = ?1", stamps.items())
 
 
 def drop_locations(connection: Connection, paths: Iterable[bytes]) -> None:

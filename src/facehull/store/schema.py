@@ -27,7 +27,8 @@ CREATE TABLE files (
 CREATE INDEX files_by_tone ON files (tone) WHERE tone IS NOT NULL;
 CREATE INDEX files_cut_short ON files (error) WHERE error IS NOT NULL;
 CREATE TABLE locations (
-    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER REFERENCES files ON DELETE CASCADE) WITHOUT ROWID;
+    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER REFERENCES files ON DELETE CASCADE,
+    tags_read TEXT) WITHOUT ROWID;
 CREATE INDEX locations_by_file ON locations (file);
 CREATE INDEX locations_by_stamp ON locations (stamp);
 CREATE TABLE departed (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE);
@@ -35,7 +36,7 @@ CREATE TABLE departed (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCA
 CREATE TABLE faces (
     id INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, sighting INTEGER,
     drawn INTEGER NOT NULL DEFAULT 0, x1 INTEGER, y1 INTEGER, x2 INTEGER, y2 INTEGER, score REAL,
-    start REAL, end REAL, time REAL, landmarks TEXT, path TEXT);
+    start REAL, end REAL, time REAL, landmarks TEXT, path TEXT, tag INTEGER);
 CREATE INDEX faces_by_file ON faces (file);
 CREATE INDEX faces_by_sighting ON faces (sighting);
 CREATE TABLE samples (

@@ -1,5 +1,6 @@
 """Indexing, and asking the library. Within the folder that was named at start-up, if one was."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,8 +8,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from facehull.names import clean_name, storable
+from facehull.options import Progress
 from facehull.outputs.records import AddedRecord, GroupedRecord, GroupRecord, added_record, group_record, grouped_record
-from facehull.results import Added, Group, Indexed
+from facehull.outputs.sidecars import SidecarsWritten, write_sidecars
+from facehull.results import Added, Group, Indexed, Problem
 from facehull.web import schemas
 from facehull.web.context import JPEG, Context, Shared, jpeg
 from facehull.web.jobs import Job
@@ -28,6 +31,17 @@ def index(shared: Shared) -> Job:
                 lambda progress: _account(shared, shared.gallery.index(shared.folder, progress=progress))
             )
         return shared.index_job
+
+
+@router.post("/sidecars", status_code=202)
+def sidecars(shared: Shared) -> Job:
+    """Index, and bring the names in the XMP sidecars beside the photos up to date, as `facehull group --xmp` does."""
+
+    def work(progress: Progress) -> SidecarsWritten:
+        done = write_sidecars(shared.gallery, shared.folder, progress=progress)
+        return SidecarsWritten(tuple(_below(shared, path) for path in done.written), _problems(shared, done.problems))
+
+    return shared.jobs.start(work)
 
 
 @router.get("/find")
@@ -93,8 +107,12 @@ def _record(shared: Context, group: Group) -> GroupRecord:
 
 def _account(shared: Context, account: Indexed) -> Indexed:
     return replace(
-        account, unreadable=tuple(replace(each, source=_below(shared, each.source)) for each in account.unreadable)
+        account, unreadable=_problems(shared, account.unreadable), unread_tags=_problems(shared, account.unread_tags)
     )
+
+
+def _problems(shared: Context, problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    return tuple(Problem(_below(shared, each.source), storable(each.cause)) for each in problems)
 
 
 def _below(shared: Context, source: str) -> str:
