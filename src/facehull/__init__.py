@@ -31,7 +31,10 @@ if TYPE_CHECKING:
     from facehull.library.gallery import Gallery, group
     from facehull.library.verify import verify
     from facehull.outputs.annotate import annotate
+    from facehull.outputs.delivery import deliver
+    from facehull.outputs.redaction import redact
     from facehull.outputs.sidecars import write_sidecars
+    from facehull.outputs.timelines import timeline
     from facehull.research.calibration import calibrate
     from facehull.research.train import train
     from facehull.scanning.detect import detect
@@ -60,8 +63,11 @@ __all__ = [
     "Verdict",
     "annotate",
     "calibrate",
+    "deliver",
     "detect",
     "group",
+    "redact",
+    "timeline",
     "train",
     "verify",
     "write_sidecars",
@@ -71,8 +77,11 @@ _HOMES = {
     "Gallery": "library.gallery",
     "annotate": "outputs.annotate",
     "calibrate": "research.calibration",
+    "deliver": "outputs.delivery",
     "detect": "scanning.detect",
     "group": "library.gallery",
+    "redact": "outputs.redaction",
+    "timeline": "outputs.timelines",
     "train": "research.train",
     "verify": "library.verify",
     "write_sidecars": "outputs.sidecars",

@@ -156,6 +156,11 @@ class Appearance:
     name: str | None = None
     label: Literal["is", "not", "hidden"] | None = None
     """What the user has said of it. Without "is", its group and name are guesses."""
+    score: float | None = None
+    """In a search: its likeness to whom you asked for, and 1 if you have said so yourself."""
+    confidence: float | None = None
+    sure: bool | None = None
+    """In a search by a face: whether it keeps the stranger rate."""
 
     @property
     def id(self) -> int | None:
@@ -185,6 +190,17 @@ class GroupedFile:
     """As ISO 8601, from its metadata, or else from its last change."""
     copies: tuple[str, ...] = ()
     """In a search: the other places that hold this picture."""
+    stamp: str | None = field(default=None, repr=False, compare=False)
+    """Its size and times when it was indexed."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A face that is probably a certain person's. If it is in a group, it stands for that."""
+
+    appearance: Appearance
+    faces: int
+    score: float
 
 
 @dataclass(frozen=True)
@@ -260,3 +276,49 @@ class Info:
     """Rises with every change to the gallery."""
     erasure: int
     """Changes whenever something is erased, so that a program knows to drop the answers that it holds."""
+
+
+@dataclass(frozen=True)
+class Presence:
+    name: str | None
+    group: int | None
+    """None for all the faces that are in no group."""
+    seconds: float
+    spans: tuple[tuple[float, float], ...]
+
+    @property
+    def title(self) -> str:
+        return self.name or (f"group {self.group}" if self.group else "unknown")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    source: str
+    people: tuple[Presence, ...]
+    """The longest on screen first."""
+    error: str | None = None
+    written: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Redacted:
+    source: str
+    copy: str | None = None
+    hidden: int = 0
+    """Faces; in a clip, stretches of one."""
+    visible: tuple[Match, ...] = ()
+    error: str | None = None
+    """A clip that ends early has a copy too."""
+
+
+@dataclass(frozen=True)
+class Delivered:
+    new: tuple[str, ...]
+    already_there: int
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class SidecarsWritten:
+    written: tuple[str, ...]
+    problems: tuple[Problem, ...]

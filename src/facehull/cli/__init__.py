@@ -8,7 +8,7 @@ import warnings
 import typer
 
 from facehull import __version__
-from facehull.cli import correcting, library, managing, recognising, research, serving
+from facehull.cli import correcting, finding, library, managing, recognising, research, serving, taking_away
 from facehull.cli.output import FAILED, say
 from facehull.errors import FacehullError, FallbackWarning, cause_of
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for module in (library, recognising, correcting, managing, research, serving):
+for module in (library, finding, recognising, taking_away, correcting, managing, research, serving):
     app.add_typer(module.commands)
 
 

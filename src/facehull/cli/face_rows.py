@@ -6,6 +6,7 @@ from typing import Any
 from facehull.cli.options import Call
 from facehull.cli.output import Results, say
 from facehull.face import Face
+from facehull.results import Appearance, GroupedFile
 
 Row = tuple[Face, Sequence[object], Sequence[object], Sequence[str]]
 """A face, the cells before and after its place, and any notes to print under it."""
@@ -34,13 +35,37 @@ def add_file(results: Results, record: Mapping[str, Any], faces: Sequence[Row]) 
             results.add(record, [source, "(no face)", *[None] * (len(results.columns) - 2)])
 
 
+def print_files(results: Results, files: Sequence[GroupedFile]) -> None:
+    from facehull.outputs.records import grouped_record
+
+    with results:
+        for file in files:
+            notes = [f"also at {copy}" for copy in file.copies]
+            rows = [
+                (seen.face, [seen.group, seen.name], _said(results, seen), notes * (seen is file.appearances[-1]))
+                for seen in file.appearances
+            ]
+            add_file(results, grouped_record(file), rows)
+
+
+def score_cells(results: Results, score: float, confidence: float | None) -> list[object]:
+    if not results.is_table:
+        return [score, confidence]
+    return [f"{score:z.2f}", None if confidence is None else f"{min(confidence, 0.9999):.2%}"]
+
+
+def _said(results: Results, seen: Appearance) -> list[object]:
+    scores = [] if seen.score is None else score_cells(results, seen.score, seen.confidence)
+    return [seen.id, seen.label, *scores, *([] if seen.sure is None else ["yes" if seen.sure else "no"])]
+
+
 def _where(face: Face) -> str:
     if face.start is None or face.end is None:
         return "box {} {} {} {}".format(*face.box)
-    return f"{_clock(face.start)} to {_clock(face.end)}"
+    return f"{clock(face.start)} to {clock(face.end)}"
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     return (
         f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}" if minutes >= 60 else f"{minutes}:{tenths / 10:04.1f}"

@@ -1,4 +1,4 @@
-"""index, group, find and faces."""
+"""index, group and faces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +8,13 @@ from typing import Annotated
 from typer import Option, Typer
 
 from facehull.cli import options as o
-from facehull.cli.face_rows import add_file, face_results
+from facehull.cli.face_rows import face_results, print_files
 from facehull.cli.output import Results, count, finish, plain, say, say_passed_over, say_problems
 from facehull.errors import UsageError
 from facehull.names import clean_name
 from facehull.results import Group, GroupedFile, Grouping, Indexed, Problem
 
 commands = Typer()
-NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
 Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
 _MOST_NAMED, _MOST_OFFLINE = 20, 5
 
@@ -60,7 +59,7 @@ def group(
         Path | None, Option("--sheets", metavar="DIR", help="Write a contact sheet for each group.")
     ] = None,
     xmp: Sidecars = False,
-    no_memory: NoMemory = False,
+    no_memory: o.NoMemory = False,
     forget: Annotated[bool, Option("--forget", help="First take all files out of the library.")] = False,
 ) -> None:
     """List the people and groups in these files, or in the whole library."""
@@ -88,34 +87,10 @@ def group(
     if results.is_table:
         say_problems((Problem(file.source, file.error) for file in grouping.files if file.error), "Cannot read ")
     else:
-        _print_files(results, grouping.files)
+        print_files(results, grouping.files)
     _print_groups(grouping.groups, len(grouping.files), loose, table=results.is_table)
     say_passed_over(grouping.passed_over)
-    _finish(grouping.files, grouping if xmp else None)
-
-
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
-def find(
-    call: o.Call,
-    name: o.Name,
-    paths: o.OptionalPaths = None,
-    each_copy: Annotated[
-        bool, Option("--each-copy", help="List every copy of a picture, not only the largest.")
-    ] = False,
-    xmp: Sidecars = False,
-    no_memory: NoMemory = False,
-) -> None:
-    """List every photo and moment in which NAME appears, in these files or in the whole library."""
-    results = _face_results(call)
-    with call.open() as gallery:
-        if xmp and not paths:
-            gallery.index()
-        files = gallery.find(name, paths or None, each_copy=each_copy, remember=not no_memory)
-        to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
-    _print_files(results, files)
-    say(f"{name} appears in {count(sum(bool(file.appearances) for file in files), 'file')}.")
-    _finish(files, to_tag, name)
+    finish((xmp and tag_files(grouping)) or any(file.error for file in grouping.files))
 
 
 @commands.command()
@@ -138,7 +113,7 @@ def faces(
         files = _only(files, [seen.id for file in files for seen in file.appearances if seen.label == "hidden"])
     if group is not None and not files:
         say(f"Group {group} has no faces there. They may have a name by now; `facehull group` lists who is there.")
-    _print_files(results, files)
+    print_files(results, files)
     finish(any(file.error for file in files))
 
 
@@ -191,30 +166,10 @@ def _face_results(call: o.Call) -> Results:
     return face_results(["group", "person"], call, ["face", "label"])
 
 
-def _print_files(results: Results, files: Sequence[GroupedFile]) -> None:
-    from facehull.outputs.records import grouped_record
+def tag_files(grouping: Grouping, only: str | None = None) -> Sequence[Problem]:
+    from facehull.outputs.sidecars import write_names
 
-    with results:
-        for file in files:
-            notes = [f"also at {copy}" for copy in file.copies]
-            rows = [
-                (
-                    seen.face,
-                    [seen.group, seen.name],
-                    [seen.id, seen.label],
-                    notes if seen is file.appearances[-1] else (),
-                )
-                for seen in file.appearances
-            ]
-            add_file(results, grouped_record(file), rows)
-
-
-def _finish(files: Sequence[GroupedFile], to_tag: Grouping | None, only: str | None = None) -> None:
-    problems: Sequence[Problem] = ()
-    if to_tag:
-        from facehull.outputs.sidecars import write_names
-
-        outcome = write_names(to_tag, only)
-        say_problems(problems := outcome.problems, "No sidecar for ")
-        say(f"Wrote {count(len(outcome.written), 'sidecar')}.")
-    finish(problems or any(file.error for file in files))
+    outcome = write_names(grouping, only)
+    say_problems(outcome.problems, "No sidecar for ")
+    say(f"Wrote {count(len(outcome.written), 'sidecar')}.")
+    return outcome.problems

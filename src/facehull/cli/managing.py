@@ -10,6 +10,7 @@ from facehull.cli import options as o
 from facehull.cli.output import count, say
 from facehull.errors import UnknownPersonError, UsageError
 from facehull.names import name_key
+from facehull.results import Suggestion
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
@@ -108,16 +109,20 @@ def remove(
 @o.taking(*o.GALLERY, *o.FORMATS)
 def check(
     call: o.Call,
+    name: Annotated[str | None, Argument(metavar="[NAME]", show_default=False)] = None,
     keep: Annotated[
         list[int] | None, Option("--keep", metavar="FACE", help="Confirm that this face is right. May be repeated.")
     ] = None,
 ) -> None:
-    """List suspect photos, and people who are probably enrolled twice."""
+    """List suspect photos, and people who are probably enrolled twice; or faces that may be NAME's."""
     from facehull.outputs.records import findings_record
 
     with call.open() as gallery:
         for face_id in keep or ():
             gallery.keep(face_id)
+        if name is not None:
+            _print_suggestions(call, name, gallery.suggestions(name))
+            return
         findings = findings_record(gallery.check())
     with call.results(["name", "face", "finding", "source"]) as results:
         for face in findings["faces"]:
@@ -127,7 +132,7 @@ def check(
     say(
         "Settle these with `check --keep FACE`, `reject NAME --face FACE` and `merge A B`."
         if findings["faces"] or findings["twins"]
-        else "Nothing looks wrong."
+        else "Nothing looks wrong. `facehull check NAME` looks for more faces of one person."
     )
 
 
@@ -172,3 +177,16 @@ def _faces_of(gallery: "Gallery", name: str, faces: set[int], photos: list[str])
             raise UnknownPersonError(f"{name} has no face {face}; see `facehull find {name}`")
     chosen = faces | {each.id for path in photos for each in gallery.faces(name, source=path)}
     return set() if enrolled and chosen >= enrolled else chosen
+
+
+def _print_suggestions(call: o.Call, name: str, suggestions: list[Suggestion]) -> None:
+    from facehull.outputs.records import suggestion_record
+
+    with call.results(["group", "faces", "face", "score", "source"]) as results:
+        for each in map(suggestion_record, suggestions):
+            results.add(each, [each["group"], each["faces"], each["id"], each["score"], each["source"]])
+    say(
+        f"These may be {name}. Answer with `name NAME` or `reject NAME`, and `--group NUMBER` or `--face NUMBER`."
+        if suggestions
+        else f"No other face looks like {name}."
+    )

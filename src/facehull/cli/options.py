@@ -25,6 +25,7 @@ Name = Annotated[str, Argument(metavar="NAME", show_default=False)]
 Faces = Annotated[list[int] | None, Option("--face", metavar="NUMBER", help="A face's number. May be repeated.")]
 Groups = Annotated[list[int] | None, Option("--group", metavar="NUMBER", help="A group's number. May be repeated.")]
 At = Annotated[float | None, Option("--at", metavar="SECONDS", help="In a clip: a moment at which the face is seen.")]
+NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")]
 Archetypes = Annotated[
     int | None,

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option, Typer
 
 import facehull
 from facehull.cli import options as o
-from facehull.cli.face_rows import add_file, face_results
+from facehull.cli.face_rows import add_file, face_results, score_cells
 from facehull.cli.output import (
     DIFFERENT,
     Results,
@@ -146,13 +146,9 @@ def verify(
 
 
 def _answers(match: Match, results: Results) -> list[object]:
-    if not results.is_table:
-        return [match.name, match.score, match.confidence]
-    return [
-        match.name or "unknown",
-        f"{match.score:z.2f}",
-        f"{min(match.confidence, 0.9999):.2%}" if match.name else None,
-    ]
+    if results.is_table and not match.name:
+        return ["unknown", *score_cells(results, match.score, None)]
+    return [match.name, *score_cells(results, match.score, match.confidence)]
 
 
 def _reasons(match: Match) -> list[str]:

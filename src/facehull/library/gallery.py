@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any, Self
 from facehull.arrays import Matrix
 from facehull.core.likeness import looks_of
 from facehull.errors import ModelError, NoFaceError, UnknownPersonError, UnreadableError, UsageError
-from facehull.library import actions, checking, corrections, erasing, pointing, views
+from facehull.library import actions, checking, corrections, erasing, pointing, resembling, views
+from facehull.library.consent import Consent
+from facehull.library.dates import Date
 from facehull.library.enrolment import Enrolment
 from facehull.library.exemplars import read_labelled
 from facehull.library.export import export
+from facehull.library.finding import Names, Wish, files_with
 from facehull.library.guessing import settle_for_view
 from facehull.library.identification import Namer, identify_each
 from facehull.library.indexing import Indexing
@@ -41,6 +44,7 @@ from facehull.results import (
     Match,
     Overview,
     Person,
+    Suggestion,
     Verdict,
 )
 from facehull.store import faces as stored_faces
@@ -157,6 +161,10 @@ class Gallery:
         engine = self._session.engine()
         return Comparison(engine.population).of_sources(a, b, engine, self._session.workers(), self.stranger_rate)
 
+    def consent(self, keep: Names = (), only: Names = ()) -> Consent:
+        """Whose faces `facehull.redact` may show."""
+        return Consent(self._session, keep, only)
+
     # Asking the library
 
     def group(
@@ -166,28 +174,68 @@ class Gallery:
 
         Unless it is to `remember` them, nothing is stored, and the numbers of groups without a name mean nothing later.
         """
-        return self._ask(sources, remember, progress, lambda view, _: view.grouping())
+        return self._ask(sources, remember, progress, views.View.grouping)
 
     def find(
         self,
         name: str,
         sources: Sources | None = None,
         *,
+        with_: Names = (),
+        without: Names = (),
+        alone: bool = False,
+        from_: Date = None,
+        to: Date = None,
+        offset: int = 0,
+        limit: int | None = None,
         each_copy: bool = False,
         remember: bool = True,
         progress: Progress | None = None,
     ) -> list[GroupedFile]:
-        """The files in which a person appears, each with that person's faces alone, and those that could not be read.
+        """The files in which a person appears, with the faces that were asked for, and those that could not be read.
 
         `sources` and `remember` are as for `group`. Copies of a picture are one result, unless `each_copy` is wanted.
         """
+        wish = Wish.of([name], with_, without, alone, from_, to)
         with self._database.reading() as connection:
-            people.person_named(connection, name)
+            wish.as_filter(connection)
+        search = partial(files_with, wish=wish, each_copy=each_copy, offset=offset, limit=limit)
+        return self._ask(sources, remember, progress, search)
 
-        def search(view: views.View, connection: Connection) -> list[GroupedFile]:
-            return view.files_with(people.person_named(connection, name), each_copy=each_copy)
+    def find_like(
+        self,
+        photo: Source,
+        sources: Sources | None = None,
+        *,
+        face: int | None = None,
+        top: int | None = None,
+        with_: Names = (),
+        without: Names = (),
+        from_: Date = None,
+        to: Date = None,
+        each_copy: bool = False,
+        remember: bool = True,
+        progress: Progress | None = None,
+    ) -> list[GroupedFile]:
+        """The files that surely show the person in `photo`, or else the `top` most likely; the best first.
+
+        Nothing of the photo is stored. `face` picks among several people in it. The rest is as for `find`.
+        """
+        if top is not None and not 0 < top <= resembling.MOST_RANKED:
+            raise UsageError(f"top must be from 1 to {resembling.MOST_RANKED}, not {top}")
+        wish = Wish.of((), with_, without, False, from_, to)
+        probe = resembling.direction_of(self._session, photo, face)
+
+        def search(view: views.View) -> list[GroupedFile]:
+            return resembling.files_like(view, probe, wish.as_filter(view.connection), top, each_copy=each_copy)
 
         return self._ask(sources, remember, progress, search)
+
+    def suggestions(self, name: str) -> list[Suggestion]:
+        """Faces and groups that are probably this person's, the most useful question first."""
+        with self._settled() as connection:
+            view = views.View(self._session, connection)
+            return resembling.suggestions_for(view, people.person_named(connection, name))
 
     def groups(
         self, *, within: PathLike | None = None, offset: int = 0, limit: int | None = None, faces: int = 1
@@ -389,7 +437,7 @@ class Gallery:
     ) -> views.Reply:
         if sources is None:
             with self._settled() as connection:
-                return question(views.View(connection), connection)
+                return question(views.View(self._session, connection))
         sources = list(flatten(sources))
         if remember and all(isinstance(source, str | os.PathLike) for source in sources):
             return views.index_and_ask(self._session, sources, progress, question)
@@ -414,9 +462,7 @@ def group(
             raise UsageError(f"with a gallery, give {', '.join(options)} to the Gallery")
         return gallery.group(sources, remember=remember, progress=progress)
     with closing(Database(Path("<memory>"), in_memory=True)) as scratch:
-        return views.index_and_ask(
-            Session(scratch, Options(**options)), sources, progress, lambda view, _: view.grouping()
-        )
+        return views.index_and_ask(Session(scratch, Options(**options)), sources, progress, views.View.grouping)
 
 
 def _numbers(given: Numbers) -> list[int]:

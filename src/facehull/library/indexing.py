@@ -15,6 +15,7 @@ from facehull.files import stamp_of
 from facehull.library.erasure_watch import ErasureWatch
 from facehull.library.guessing import settle
 from facehull.library.intake import Arrival, Intake
+from facehull.library.packing import pack_full_blocks
 from facehull.library.session import Session
 from facehull.library.survey import Entry, Survey, is_in_memory, offline_folders, take_survey
 from facehull.library.tags import TagReading
@@ -79,6 +80,7 @@ class Indexing:
         offline = self._drop_what_has_gone()
         tags = TagReading(self._session, self.survey, again=self._again)
         tags.run()
+        pack_full_blocks(self._session)
         return self._account(offline, settle(self._session, self._workers, sort=True), tags)
 
     @property

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksUnavailableError
 from facehull.fitted import load_fitted
 from facehull.library.exemplars import remake_templates
+from facehull.library.packing import Packs
 from facehull.library.rebuilding import rebuild
 from facehull.library.snapshot import Snapshot, take_snapshot
 from facehull.media.sources import Item, Sources, items_of
@@ -34,6 +35,7 @@ class Session:
         self._ready: tuple[Settings | None, Engine, Settings] | None = None
         self._population: tuple[Settings, Population] | None = None
         self._snapshot: tuple[Settings, Snapshot] | None = None
+        self.packs = Packs()
 
     def workers(self, progress: Progress | None = None) -> Workers:
         return Workers.of(self.options, progress)

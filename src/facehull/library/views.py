@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from facehull.library.indexing import Indexing
 from facehull.library.session import Session
@@ -12,25 +12,36 @@ from facehull.library.survey import is_in_memory
 from facehull.media.sources import Sources
 from facehull.options import Progress
 from facehull.results import Appearance, Group, GroupedFile, Grouping, Overview
-from facehull.store import faces, files, guesses, people, views
+from facehull.store import faces, files, people, views
 from facehull.store.schema import Connection
 from facehull.store.views import Answer, Tally
 
 Reply = TypeVar("Reply")
 
 
+class _Listed(NamedTuple):
+    path: bytes
+    label: str
+    file: int | None
+    stamp: str | None
+
+
 class View:
     """The files of one run of the index, under the paths that the user gave, or else the whole library."""
 
-    def __init__(self, connection: Connection, indexing: Indexing | None = None) -> None:
-        self._connection, self._indexing = connection, indexing
+    def __init__(self, session: Session, connection: Connection, indexing: Indexing | None = None) -> None:
+        self.session, self.connection, self._indexing = session, connection, indexing
+
+    def files(self) -> set[int] | None:
+        """None for all."""
+        return {each.file for each in self._listed(None) if each.file} if self._indexing else None
 
     def grouping(self) -> Grouping:
         listed = list(self._listed(None))
-        answers = self._lasting(views.answers_in(self._connection, {file for _, _, file in listed if file}))
+        answers = self._lasting(views.answers_in(self.connection, {each.file for each in listed if each.file}))
         grouped = list(self._files(listed, answers))
         sources: dict[int | None, str] = {}
-        for _, label, file in listed:
+        for _, label, file, _ in listed:
             sources.setdefault(file, label)
         members: dict[int, dict[int, Answer]] = defaultdict(dict)
         for answer in sorted(answers, key=lambda answer: (-answer.typical, answer.sighting)):
@@ -49,65 +60,75 @@ class View:
         groups.sort(key=lambda group: (-group.faces, group.number))
         return Grouping(tuple(groups), tuple(grouped), self._indexing.passed_over if self._indexing else 0)
 
-    def files_with(self, person: int, *, each_copy: bool = False) -> list[GroupedFile]:
-        """With that person's faces alone. Unless `each_copy` is wanted, the largest copy stands for the others."""
-        answers = self._lasting(views.answers_on(self._connection, guesses.faces_answered_as(self._connection, person)))
+    def found(
+        self, answers: list[Answer], *, each_copy: bool, ranked: bool = False, limit: int | None = None
+    ) -> list[GroupedFile]:
+        """The files of these faces, by their paths unless the faces are `ranked`, and those that could not be read.
+
+        Unless `each_copy` is wanted, the largest copy stands for the others.
+        """
         sightings: dict[int | None, frozenset[int]] = defaultdict(frozenset)
         for answer in answers:
             sightings[answer.file] |= {answer.sighting}
+        places = {file: place for place, file in enumerate(sightings)}
         listed = list(self._listed({answer.file for answer in answers}))
+        if ranked:
+            listed.sort(key=lambda each: places.get(each.file, len(places)))
         pictures: dict[object, list[GroupedFile]] = defaultdict(list)
-        for (path, _, file), found in zip(listed, self._files(listed, answers), strict=True):
+        for each, found in zip(listed, self._files(listed, self._lasting(answers)), strict=True):
             if found.appearances or found.error:
-                pictures[path if each_copy or not found.appearances else sightings[file]].append(found)
-        return [_largest(copies) for copies in pictures.values()]
+                pictures[each.path if each_copy or not found.appearances else sightings[each.file]].append(found)
+        results = enumerate(map(_largest, pictures.values()))
+        return [file for place, file in results if limit is None or place < limit or not file.appearances]
 
-    def _listed(self, only: set[int] | None) -> Iterator[tuple[bytes, str, int | None]]:
-        """Paths, their labels, and their files. With an index, a path that could not be read is listed too."""
+    def _listed(self, only: set[int] | None) -> Iterator[_Listed]:
+        """With an index, a path that could not be read is listed too."""
         if self._indexing is None:
             known = (
-                files.read_locations(self._connection, None)
+                files.read_locations(self.connection, None)
                 if only is None
-                else files.locations_of(self._connection, only)
+                else files.locations_of(self.connection, only)
             )
-            yield from ((path, os.fsdecode(path), known[path].file) for path in sorted(known) if known[path].file)
-            return
-        survey, errors = self._indexing.survey, self._indexing.errors
-        known = files.read_locations(self._connection, [*survey.roots, *filter(is_in_memory, survey.entries)])
-        for path, entry in survey.entries.items():
-            location = known.pop(path, None)
-            if path in errors or location is None or location.file:
-                yield path, entry.item.label, location.file if location and path not in errors else None
-        yield from ((path, os.fsdecode(path), offline.file) for path, offline in known.items() if offline.file)
+        else:
+            survey, errors = self._indexing.survey, self._indexing.errors
+            known = files.read_locations(self.connection, [*survey.roots, *filter(is_in_memory, survey.entries)])
+            for path, entry in survey.entries.items():
+                location = known.pop(path, None)
+                if path in errors or location is None or location.file:
+                    file = location.file if location and path not in errors else None
+                    yield _Listed(path, entry.item.label, file, entry.stamp)
+        for path, location in sorted(known.items()):
+            if location.file:
+                yield _Listed(path, os.fsdecode(path), location.file, location.stamp)
 
-    def _files(self, listed: list[tuple[bytes, str, int | None]], answers: Iterable[Answer]) -> Iterator[GroupedFile]:
-        described = files.read_files(self._connection, {file for _, _, file in listed if file})
+    def _files(self, listed: list[_Listed], answers: Iterable[Answer]) -> Iterator[GroupedFile]:
+        described = files.read_files(self.connection, {each.file for each in listed if each.file})
         errors, by_file = self._indexing.errors if self._indexing else {}, defaultdict(list)
         for answer in answers:
             by_file[answer.file].append(answer)
-        for path, label, number in listed:
+        for path, label, number, stamp in listed:
             if (file := described.get(number or 0)) is None:
                 yield GroupedFile(label, (), errors.get(path))
             else:
                 seen = tuple(_appearance(label, answer) for answer in by_file[file.id])
-                yield GroupedFile(label, seen, file.error, file.kind == "video", file.size, file.taken)
+                yield GroupedFile(label, seen, file.error, file.kind == "video", file.size, file.taken, stamp=stamp)
 
     def _lasting(self, answers: list[Answer]) -> list[Answer]:
         """A gallery in memory will soon be gone, so its faces bring a crop along and leave their numbers behind."""
         if not (self._indexing and self._indexing.in_memory):
             return answers
-        first = {each.face.id: faces.read_samples(self._connection, each.face.id or 0)[:1] for each in answers}
+        first = {each.face.id: faces.read_samples(self.connection, each.face.id or 0)[:1] for each in answers}
         return [each._replace(face=replace(each.face, id=None, samples=first[each.face.id])) for each in answers]
 
 
-Question = Callable[[View, Connection], Reply]
+Question = Callable[[View], Reply]
 
 
 def index_and_ask(session: Session, sources: Sources, progress: Progress | None, question: Question[Reply]) -> Reply:
     indexing = Indexing(session, sources, session.workers(progress))
     indexing.run()
     with session.database.reading() as connection:
-        return question(View(connection, indexing), connection)
+        return question(View(session, connection, indexing))
 
 
 def overview(connection: Connection, folder: bytes | None, offset: int, limit: int | None, shown: int) -> Overview:
@@ -138,7 +159,8 @@ def _group(connection: Connection, tally: Tally, folder: bytes | None, offset: i
 
 
 def _appearance(source: str, answer: Answer) -> Appearance:
-    return Appearance(source, answer.face, answer.group, answer.name, answer.label)
+    score, confidence = answer.score and round(answer.score, 4), answer.confidence and round(answer.confidence, 6)
+    return Appearance(source, answer.face, answer.group, answer.name, answer.label, score, confidence, answer.sure)
 
 
 def _largest(copies: list[GroupedFile]) -> GroupedFile:

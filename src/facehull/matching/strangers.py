@@ -22,6 +22,7 @@ CLEARLY = 1.5
 """In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
 """Two people whose faces are this alike on average are taken for one person under two names."""
+_MANY_FACES = 200
 _NORMAL = NormalDist()
 
 
@@ -67,6 +68,19 @@ class Evidence:
 def cautious_pairs(population: Population) -> Strangers:
     """For comparing two faces with no gallery to learn from: halfway between the public at large and one studio."""
     return Strangers(population.beyond_strangers(population.studio_shift / 2), population.pair_spread)
+
+
+def among_a_library(scores: Matrix, population: Population) -> Strangers:
+    """For one face against many, nearly all of them strangers'. If they are not, one studio's location is the limit."""
+    least = population.pair_location if len(scores) >= _MANY_FACES else cautious_pairs(population).location
+    usual = (
+        float(np.median(scores[:: len(scores) // 20_000 + 1])) + 2 * HEADROOM * population.pair_spread
+        if len(scores)
+        else least
+    )
+    return Strangers(
+        min(max(usual, least), population.beyond_strangers(population.studio_shift)), population.pair_spread
+    )
 
 
 def calibrate(evidence: Evidence, population: Population | None) -> Strangers:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageFile, ImageOps, IptcImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, IptcImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
@@ -19,6 +19,7 @@ from facehull.media.times import first_time
 MAX_PIXELS = 250_000_000
 _COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
 _OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
+_LONGEST_JPEG_SIDE = 65_500
 _EXIF_ORIENTATION = 0x0112
 _IPTC_CHARSET, _IPTC_KEYWORDS = (1, 90), (2, 25)
 _XMP_TIME = re.compile(rb"(?:DateTimeOriginal|DateCreated|CreateDate)(?:=[\"']|>)([\d:T.-]{10,30})")
@@ -30,6 +31,9 @@ class Photo:
     pixels: Pixels
     size: tuple[int, int]
     """Width and height of the upright picture at full size; `pixels` may be smaller."""
+    profile: bytes | None = None
+    """The ICC profile that gives its colours their meaning."""
+    is_lossless: bool = False
 
     @property
     def scale(self) -> float:
@@ -123,6 +127,17 @@ def encode_jpeg(pixels: Pixels, comment: str = "") -> bytes:
     return encoded.getvalue()
 
 
+def encode_like(photo: Photo, pixels: Pixels, comment: str) -> tuple[bytes, str]:
+    """The content and suffix of a file in the photo's colours, with nothing else of its metadata."""
+    encoded, image = io.BytesIO(), Image.fromarray(pixels)
+    if photo.is_lossless or max(image.size) > _LONGEST_JPEG_SIDE:
+        (texts := PngImagePlugin.PngInfo()).add_text("Comment", comment)
+        image.save(encoded, "PNG", compress_level=1, icc_profile=photo.profile, pnginfo=texts)
+        return encoded.getvalue(), ".png"
+    image.save(encoded, "JPEG", quality=95, comment=comment, icc_profile=photo.profile)
+    return encoded.getvalue(), ".jpg"
+
+
 def decode_crop(jpeg: bytes) -> Pixels:
     return read_photo(io.BytesIO(jpeg)).pixels
 
@@ -179,7 +194,8 @@ def _decode(image: Image.Image, at_least: int | None) -> Photo:
     image.load()
     ImageOps.exif_transpose(image, in_place=True)
     size = (full_side, full_short_side) if image.width >= image.height else (full_short_side, full_side)
-    return Photo(_as_rgb(image), size)
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
+    return Photo(_as_rgb(image), size, profile, image.format in ("PNG", "GIF", "BMP", "PPM"))
 
 
 def _as_rgb(image: Image.Image) -> Pixels:

@@ -1,5 +1,6 @@
 """Clips as a stream of upright frames, each at its own time."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
@@ -23,6 +24,7 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 THUMBNAIL_SIZE = (64, 36)
 MAX_FRAME_PIXELS = 70_000_000
 _MISSING_SECONDS = 0.5
+_TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{1,3})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,20 @@ class Clip:
         tags = {key.lower(): value for key, value in self.container.metadata.items()}
         return first_time([tags.get("com.apple.quicktime.creationdate"), tags.get("creation_time"), tags.get("date")])
 
+    @property
+    def rate(self) -> float:
+        return float(self.stream.guessed_rate or 25)
+
+    @property
+    def first_frame(self) -> int:
+        """The number of the first frame by the clip's own timecode, which has a semicolon if it drops frames."""
+        holders = (self.stream, self.container, *self.container.streams)
+        codes = (value for each in holders for key, value in each.metadata.items() if key.lower() == "timecode")
+        if not (found := _TIMECODE.fullmatch(next(codes, ""))):
+            return 0
+        minutes, dropped = 60 * int(found[1]) + int(found[2]), round(self.rate / 15) * (found[4] != ":")
+        return (60 * minutes + int(found[3])) * round(self.rate) + int(found[5]) - dropped * (minutes - minutes // 10)
+
     def frames(self) -> Iterator[Frame]:
         return (part for part in self.frames_and_sound() if isinstance(part, Frame))
 
@@ -129,7 +145,7 @@ class Clip:
             shown = frame.side_data.get("DISPLAYMATRIX")
             matrix = np.frombuffer(shown, np.int32) if shown else np.eye(3, dtype=int).ravel()
             self._layout = size, (int(matrix[0]), int(matrix[1]), int(matrix[3]), int(matrix[4]))
-        duration = float((frame.duration or 0) * (frame.time_base or 0)) or 1 / float(self.stream.guessed_rate or 25)
+        duration = float((frame.duration or 0) * (frame.time_base or 0)) or 1 / self.rate
         time = None if frame.time is None else max(frame.time - self.start, 0.0)
         if time is None or (last and time <= last.time):  # Raw streams have no times, and joined ones start again.
             time = last.time + last.duration if last else 0.0

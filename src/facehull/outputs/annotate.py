@@ -1,7 +1,5 @@
 """Labelled copies of photos and clips, subtitles, and the picture that explains a match."""
 
-import html
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -16,11 +14,12 @@ from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item, Source, items_of
 from facehull.options import PathLike, Progress
 from facehull.outputs.drawing import UNKNOWN, draw_labels, sheet
+from facehull.outputs.naming import OutputNames
+from facehull.outputs.subtitles import webvtt
 from facehull.results import Identified, Match
 from facehull.vision.crops import cut_out
 from facehull.vision.detection import Detection
 
-_LONGEST_STEM = 200
 _MARK = "Annotated by facehull"
 
 
@@ -51,58 +50,28 @@ def annotate(
 
 
 class OutputFolder:
-    """Annotated copies in the layout of the given folders, under names that are neither each other's nor an input's."""
+    """Annotated copies, and the pictures that explain them."""
 
     def __init__(self, folder: Path, items: Sequence[Item], gallery: Gallery, progress: Progress) -> None:
-        self._folder, self._gallery, self._progress = folder, gallery, progress
+        self._names, self._gallery, self._progress = OutputNames(folder, items, _MARK), gallery, progress
         self._items = {item.label: item for item in items}
-        self._inputs = {os.path.realpath(item.label) for item in items}
-        self._taken: set[str] = set()
 
     def write(self, result: Identified) -> None:
         if result.error and not result.matches:
             return
         item = self._items[result.source]
-        target = self._free_name(item, "", ".mp4" if result.is_video else ".jpg")
+        target = self._names.free(item, ".mp4", companion=".vtt") if result.is_video else self._names.free(item, ".jpg")
         annotate(
             item, result.matches, target, progress=lambda share: self._progress("Writing the labelled clip", share, 1)
         )
         explained = [match for match in result.matches if match.explanation]
         for number, picture in enumerate(explanation_pictures(self._gallery, item, explained) if explained else (), 1):
-            write_file(self._free_name(item, f"-why-{number}", ".jpg"), picture)
-
-    def _free_name(self, item: Item, tag: str, suffix: str) -> Path:
-        *parents, name = item.below or (Path(item.label).name,)
-        stem = Path(name).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") + tag
-        target, copy = self._folder.joinpath(*parents, stem + suffix), 1
-        while not self._is_free(target):
-            copy += 1
-            target = target.with_name(f"{stem}-{copy}{suffix}")
-        self._taken.add(str(target).casefold())
-        return target
-
-    def _is_free(self, target: Path) -> bool:
-        """An earlier run's copy may be replaced. Any other file might be an original."""
-        if str(target).casefold() in self._taken or os.path.realpath(target) in self._inputs:
-            return False
-        if not target.exists():
-            return not (target.suffix == ".mp4" and target.with_suffix(".vtt").exists())
-        with target.open("rb") as file:
-            return _MARK.encode() in file.read(4096)
+            write_file(self._names.free(item, ".jpg", f"-why-{number}"), picture)
 
 
 def subtitles(matches: Sequence[Match]) -> str:
-    """WebVTT, with one cue for each track."""
-
-    def stamp(seconds: float | None) -> str:
-        minutes, milliseconds = divmod(round((seconds or 0) * 1000), 60_000)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
-
-    cues = (
-        f"{stamp(m.face.start)} --> {stamp(m.face.end)}\n{html.escape(m.name or UNKNOWN, quote=False)}\n"
-        for m in matches
-    )
-    return "\n".join(["WEBVTT\n", *cues])
+    """One cue for each track."""
+    return webvtt((match.face.start or 0, match.face.end or 0, match.name or UNKNOWN) for match in matches)
 
 
 def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match]) -> list[bytes]:

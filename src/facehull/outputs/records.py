@@ -18,6 +18,9 @@ from facehull.results import (
     GroupedFile,
     Identified,
     Match,
+    Redacted,
+    Suggestion,
+    Timeline,
 )
 
 
@@ -41,13 +44,22 @@ class AppearanceRecord(PlaceRecord):
     group: int | None
     person: str | None
     score: float
+    """In a search, the match's. Else the detector's."""
     label: Literal["is", "not", "hidden"] | None
+    confidence: NotRequired[float | None]
+    sure: NotRequired[bool]
 
 
 class MemberRecord(AppearanceRecord):
     source: str
     index: int | None
     """The same as `id`."""
+
+
+class SuggestionRecord(AppearanceRecord):
+    source: str
+    faces: int
+    """How many it stands for."""
 
 
 class FileRecord(TypedDict):
@@ -73,6 +85,27 @@ class GroupRecord(TypedDict):
     size: int
     files: int
     faces: list[MemberRecord]
+
+
+class RedactedRecord(TypedDict):
+    source: str
+    copy: str | None
+    error: str | None
+    hidden: int
+    visible: list[MatchRecord]
+
+
+class PresenceRecord(TypedDict):
+    person: str | None
+    group: int | None
+    seconds: float
+    spans: list[tuple[float, float]]
+
+
+class TimelineRecord(TypedDict):
+    source: str
+    error: str | None
+    people: list[PresenceRecord]
 
 
 class AddedRecord(TypedDict):
@@ -117,6 +150,35 @@ def group_record(group: Group) -> GroupRecord:
     return {"number": group.number, "name": group.name, "size": group.faces, "files": group.files, "faces": faces}
 
 
+def suggestion_record(suggestion: Suggestion) -> SuggestionRecord:
+    seen = suggestion.appearance
+    return {
+        **_appearance_record(seen),
+        "score": suggestion.score,
+        "source": storable(seen.source),
+        "faces": suggestion.faces,
+    }
+
+
+def redacted_record(result: Redacted) -> RedactedRecord:
+    visible = [_match_record(match, paths=False) for match in result.visible]
+    return {
+        "source": result.source,
+        "copy": result.copy,
+        "error": result.error,
+        "hidden": result.hidden,
+        "visible": visible,
+    }
+
+
+def timeline_record(result: Timeline) -> TimelineRecord:
+    people: list[PresenceRecord] = [
+        {"person": each.name, "group": each.group, "seconds": each.seconds, "spans": list(each.spans)}
+        for each in result.people
+    ]
+    return {"source": result.source, "error": result.error, "people": people}
+
+
 def added_record(added: Added) -> AddedRecord:
     return {
         "enrolled": added.enrolled,
@@ -157,6 +219,8 @@ def _match_record(match: Match, paths: bool) -> MatchRecord:
 
 def _appearance_record(seen: Appearance) -> AppearanceRecord:
     said = {"id": seen.id, "group": seen.group, "person": seen.name, "score": seen.face.score, "label": seen.label}
+    said |= {} if seen.score is None else {"score": seen.score, "confidence": seen.confidence}
+    said |= {} if seen.sure is None else {"sure": seen.sure}
     return {**_place(seen.face), **said}  # type: ignore[typeddict-item]
 
 

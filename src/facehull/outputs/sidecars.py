@@ -1,6 +1,5 @@
 """Writing the library's names into XMP sidecars."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,16 +11,10 @@ from facehull.media.sources import Sources
 from facehull.media.xmp_writer import write_regions
 from facehull.names import name_key
 from facehull.options import Progress
-from facehull.results import GroupedFile, Grouping, Problem
+from facehull.results import GroupedFile, Grouping, Problem, SidecarsWritten
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
-
-
-@dataclass(frozen=True)
-class SidecarsWritten:
-    written: tuple[str, ...]
-    problems: tuple[Problem, ...]
 
 
 def write_sidecars(

@@ -8,6 +8,7 @@ from numbers import Integral
 
 APPLICATION_ID = 0x46484C4C
 FORMAT_VERSION = 2
+FACES_A_PACK = 4096
 Connection = sqlite3.Connection
 
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -84,6 +85,8 @@ CREATE TABLE means (person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCA
 CREATE TABLE templates (
     person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, shown BLOB NOT NULL, sameness REAL NOT NULL,
     exemplars BLOB NOT NULL);
+CREATE TABLE packs (
+    block INTEGER PRIMARY KEY, token INTEGER NOT NULL, faces BLOB NOT NULL, scales BLOB NOT NULL, codes BLOB NOT NULL);
 CREATE TABLE learned (
     part TEXT NOT NULL, name TEXT NOT NULL, revision INTEGER NOT NULL, array BLOB NOT NULL, PRIMARY KEY (part, name))
 """
@@ -92,6 +95,9 @@ CREATE TABLE learned (
 def create_tables(connection: Connection) -> None:
     for statement in _TABLES.split(";"):
         connection.execute(statement)
+    for event, faces in (("INSERT", ["NEW"]), ("DELETE", ["OLD"]), ("UPDATE", ["OLD", "NEW"])):
+        drops = "".join(f"DELETE FROM packs WHERE block = {face}.face / {FACES_A_PACK};" for face in faces)
+        connection.execute(f"CREATE TRIGGER unpack_on_{event.lower()} AFTER {event} ON samples BEGIN {drops} END")
     connection.execute(
         "INSERT INTO settings VALUES ('revision', ?), ('erasures', ?), ('version', 0)", (token(), token())
     )

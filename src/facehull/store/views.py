@@ -31,6 +31,10 @@ class Answer(NamedTuple):
     label: Literal["is", "not", "hidden"] | None
     typical: float
     """How like its group it is."""
+    score: float | None = None
+    confidence: float | None = None
+    sure: bool | None = None
+    """A search fills in these three."""
 
 
 class Tally(NamedTuple):

@@ -93,9 +93,9 @@ def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matri
     return shared / np.maximum(np.minimum(area_a, area_b) if of_smaller else area_a + area_b - shared, 1e-9)
 
 
-def without_repeats(faces: list[Detection]) -> list[Detection]:
-    """Best first, and none that lies mostly inside a better one, or around it."""
-    faces = sorted(faces, key=lambda face: -face.score)
+def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[Detection]:
+    """Best first, unless they are `in_order` already, and none that lies mostly inside a better one, or around it."""
+    faces = faces if in_order else sorted(faces, key=lambda face: -face.score)
     if len(faces) < 2:
         return faces
     boxes = np.array([face.box for face in faces])

@@ -19,13 +19,15 @@ ENOUGH_DETAIL = 56
 """A face smaller than this in a reduced decoding is described from the full-size picture."""
 
 
-def search_photo(detector: Detector, photo: Photo, full_size: Callable[[], Photo]) -> tuple[Photo, list[Detection]]:
+def search_photo(
+    detector: Detector, photo: Photo, full_size: Callable[[], Photo], weakest: float | None = None
+) -> tuple[Photo, list[Detection]]:
     """The faces, largest first, and the decoding of the photo that their coordinates refer to."""
     turns, faces = _search_any_way_up(detector, photo.pixels)
     seen_at = min(1.0, detector.side / max(photo.pixels.shape[:2]))
     tiny = [face.score >= detector.accepted for face in faces if face.size * seen_at < TINY]
     crowded = max(photo.size) > detector.side and (any(tiny) or len(tiny) >= 4)
-    faces = [face for face in faces if face.score >= detector.accepted]
+    faces = [face for face in faces if face.score >= (weakest or detector.accepted)]
     if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
         faces = [face.moved(1 / photo.scale) for face in faces]
         photo = full_size()
@@ -48,6 +50,16 @@ def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) 
         ]
         faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
     return without_repeats(faces)
+
+
+def search_finely(
+    detector: Detector, pixels: Pixels, side: int = CROWD_SIDE, done: int | None = None
+) -> list[Detection]:
+    """What a search at the side `done` may have missed: tiny faces, and ones that lie otherwise than the rest."""
+    small, factors = shrink(pixels, GLANCE_SIDE)
+    turned = (face for turns in (1, 2, 3) for face in _detect(detector, small, GLANCE_SIDE, turns, quick=True))
+    faces = [face.moved(1 / factors) for face in turned if face.score >= detector.certain - 0.1]
+    return faces + (_detect(detector, pixels, side, 0) if max(pixels.shape[:2]) > (done or detector.side) else [])
 
 
 def within_limit(faces: list[Detection]) -> list[Detection]:

@@ -14,7 +14,15 @@ from starlette.types import ASGIApp
 from facehull import __version__
 from facehull.errors import FacehullError, GalleryError, ModelError, UnknownPersonError
 from facehull.names import storable
-from facehull.web import decision_routes, group_routes, people_routes, recognition_routes, schemas
+from facehull.web import (
+    decision_routes,
+    group_routes,
+    output_routes,
+    people_routes,
+    recognition_routes,
+    schemas,
+    search_routes,
+)
 from facehull.web.context import Context
 from facehull.web.guard import Guard
 
@@ -30,7 +38,7 @@ def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGI
     app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.context = context
     api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    for module in (people_routes, recognition_routes, group_routes, decision_routes):
+    for module in (people_routes, recognition_routes, group_routes, search_routes, decision_routes, output_routes):
         api.include_router(module.router)
     app.include_router(api)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -1,15 +1,20 @@
 """What the routes share: the gallery, the jobs, and how uploads become sources."""
 
+import mimetypes
 import os
+import shutil
+import tempfile
 import threading
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response, UploadFile
 from fastapi.encoders import jsonable_encoder
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.background import BackgroundTask
 
 from facehull.library.gallery import Gallery
 from facehull.media.sources import Item, OpenFile
@@ -61,3 +66,14 @@ def jpeg(content: bytes) -> Response:
 
 
 JPEG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/jpeg": {}}}}}
+
+
+def download(path: Path, headers: dict[str, str] | None = None) -> Response:
+    """It is sent from a nameless copy, so nothing stays on disk if the client goes away."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    with path.open("rb") as source:
+        shutil.copyfileobj(source, file)
+    headers = {"Content-Length": str(file.tell()), **(headers or {})}
+    file.seek(0)
+    chunks = iter(partial(file.read, 2**20), b"")
+    return StreamingResponse(chunks, 200, headers, mimetypes.guess_type(path)[0], BackgroundTask(file.close))

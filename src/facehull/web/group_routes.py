@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query, Response
 
 from facehull.names import clean_name, storable
 from facehull.options import Progress
-from facehull.outputs.records import AddedRecord, GroupedRecord, GroupRecord, added_record, group_record, grouped_record
-from facehull.outputs.sidecars import SidecarsWritten, write_sidecars
-from facehull.results import Added, Group, Indexed, Problem
+from facehull.outputs.records import AddedRecord, GroupRecord, added_record, group_record
+from facehull.outputs.sidecars import write_sidecars
+from facehull.results import Added, Group, Indexed, Problem, SidecarsWritten
 from facehull.web import schemas
 from facehull.web.context import JPEG, Context, Shared, jpeg
 from facehull.web.jobs import Job
@@ -42,16 +42,6 @@ def sidecars(shared: Shared) -> Job:
         return SidecarsWritten(tuple(_below(shared, path) for path in done.written), _problems(shared, done.problems))
 
     return shared.jobs.start(work)
-
-
-@router.get("/find")
-def find(shared: Shared, name: Annotated[schemas.Name, Query()], each_copy: bool = False) -> list[GroupedRecord]:
-    """Every photo and moment of the library in which a person appears, as `facehull find --json` prints them."""
-    found = shared.gallery.find(name, each_copy=each_copy)
-    return [
-        grouped_record(replace(file, source=storable(file.source), copies=tuple(map(storable, file.copies))))
-        for file in found
-    ]
 
 
 @router.get("/groups", response_model=schemas.GroupsPage)

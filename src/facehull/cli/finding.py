@@ -1,0 +1,111 @@
+"""find."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from shlex import join
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from facehull.cli import options as o
+from facehull.cli.face_rows import face_results, print_files
+from facehull.cli.library import Sidecars, tag_files
+from facehull.cli.output import count, finish, plain, say, say_problems
+from facehull.errors import UsageError
+from facehull.names import name_key, storable
+from facehull.results import GroupedFile
+
+if TYPE_CHECKING:
+    from facehull.library.gallery import Gallery
+
+commands = Typer()
+
+
+@commands.command()
+@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+def find(
+    call: o.Call,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="Left out with --like.", show_default=False)] = None,
+    paths: o.OptionalPaths = None,
+    with_: Annotated[list[str] | None, Option("--with", metavar="NAME", help="Also there. May be repeated.")] = None,
+    without: Annotated[list[str] | None, Option("--without", metavar="NAME", help="Not there. Likewise.")] = None,
+    alone: Annotated[bool, Option("--alone", help="With no other face than those asked for.")] = False,
+    from_: Annotated[str | None, Option("--from", metavar="DATE", help="Such as 2019, 2019-07 or 2019-07-14.")] = None,
+    to: Annotated[str | None, Option("--to", metavar="DATE", help="Up to the end of that year, month or day.")] = None,
+    like: Annotated[str | None, Option("--like", metavar="PHOTO", help="Search by this face, not by a name.")] = None,
+    face: Annotated[int | None, Option("--face", metavar="NUMBER", help="Which of the people in PHOTO.")] = None,
+    top: Annotated[int | None, Option("--top", metavar="N", help="With --like: the best N, sure or not.")] = None,
+    copy: Annotated[Path | None, Option("--copy", metavar="DIR", help="Copy the originals here.")] = None,
+    link: Annotated[Path | None, Option("--link", metavar="DIR", help="Make links to the originals here.")] = None,
+    only_paths: Annotated[bool, Option("--paths", help="Print the paths alone, one a line.")] = False,
+    each_copy: Annotated[bool, Option("--each-copy", help="List every copy of a picture, not one.")] = False,
+    xmp: Sidecars = False,
+    no_memory: o.NoMemory = False,
+) -> None:
+    """List every photo and moment with NAME, or with the face in a photo, in these files or in the whole library."""
+    if (name is None and like is None) or (like is None and (face, top) != (None, None)) or (like and (alone or xmp)):
+        raise UsageError("give a NAME, or --like PHOTO; --face and --top go with --like, --alone and --xmp with a name")
+    if (copy and link) or (only_paths and (call.as_json or call.as_csv)):
+        raise UsageError("choose one of --copy and --link, and one of --paths, --json and --csv")
+    results = face_results(["group", "person"], call, ["face", "label", "score", "confidence", *["sure"] * bool(like)])
+    wish: dict[str, Any] = {"with_": with_ or (), "without": without or (), "from_": from_, "to": to}
+    wish |= {"each_copy": each_copy, "remember": not no_memory}
+    with call.open() as gallery:
+        if like is not None:
+            files = gallery.find_like(like, [name, *(paths or ())] if name else None, face=face, top=top, **wish)
+        else:
+            _check_words(gallery, name or "", paths or [])
+            if xmp and not paths:
+                gallery.index()
+            files = gallery.find(name or "", paths or None, alone=alone, **wish)
+        to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
+    found = [file for file in files if file.appearances]
+    if only_paths:
+        _print_paths(files)
+    else:
+        print_files(results, files)
+    say(_summary(found, top) if like else f"{name} appears in {count(len(found), 'file')}.")
+    problems = tag_files(to_tag, name) if to_tag else ()
+    if folder := copy or link:
+        from facehull.outputs.delivery import deliver
+
+        done = deliver(found, folder, link=link is not None)
+        say_problems(done.problems, "Left out ")
+        already = f"; {done.already_there} had been there already" if done.already_there else ""
+        say(f"{'Linked' if link else 'Copied'} {count(len(done.new), 'file')} into {folder}{already}.")
+        problems = (*problems, *done.problems)
+    finish(problems or any(file.error for file in files))
+
+
+def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
+    """A word that is no path may be a second person, or the rest of the first one's name."""
+    if words := [path for path in paths if path.strip() and path.isprintable() and not os.path.lexists(path)]:
+        known, rest = {name_key(each.name) for each in gallery.people()}, [path for path in paths if path not in words]
+        meant = None
+        if name_key(whole := " ".join([name, *words])[:200]) in known:
+            meant = [whole]
+        elif all(name_key(word[:200]) in known for word in words):
+            meant = [name, *(part for word in words for part in ("--with", word))]
+        if meant:
+            raise UsageError(
+                f"there is no file or folder {words[0]!r}; did you mean `facehull find {join(meant + rest)}`?"
+            )
+
+
+def _print_paths(files: Sequence[GroupedFile]) -> None:
+    """For another program, a path must be the very bytes. One with a line break would pass for two."""
+    for file in files:
+        if file.error:
+            say(f"Cannot read {'all of ' * bool(file.appearances)}{file.source}: {file.error}")
+        if file.appearances:
+            is_safe = not sys.stdout.isatty() and "\n" not in file.source
+            sys.stdout.buffer.write(os.fsencode(file.source if is_safe else plain(storable(file.source))) + b"\n")
+
+
+def _summary(found: Sequence[GroupedFile], top: int | None) -> str:
+    sure = count(sum(any(seen.sure for seen in file.appearances) for file in found), "file")
+    return (
+        f"That face is surely in {sure}. {'Look at the others' if top else '--top 20 adds guesses to check'} yourself."
+    )

@@ -1,0 +1,134 @@
+"""Copies of photos and clips with faces painted over. They are made from the pixels and the sound alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.errors import NotMediaError, UnreadableError, UsageError
+from facehull.face import Face
+from facehull.files import write_file
+from facehull.library.consent import Consent
+from facehull.library.finding import Names
+from facehull.media.photo import encode_like
+from facehull.media.sources import Item, Sources, items_of
+from facehull.media.video import Clip, Frame
+from facehull.media.video_writer import rewrite_clip
+from facehull.options import PathLike, Progress
+from facehull.outputs.naming import OutputNames
+from facehull.parallel import ordered_map
+from facehull.results import Match, Redacted
+from facehull.scanning.every_face import faces_in_photo, watch_clip
+from facehull.vision.covering import covers_of, with_margins
+
+if TYPE_CHECKING:
+    from facehull.library.gallery import Gallery
+
+PAINT = (96, 96, 96)
+"""Flat, since a blur or a mosaic can be recognised, and partly undone."""
+_MARK = "Redacted by facehull"
+
+
+def redact(
+    gallery: "Gallery",
+    sources: Sources,
+    out: PathLike,
+    *,
+    keep: Names = (),
+    only: Names = (),
+    progress: Progress | None = None,
+) -> list[Redacted]:
+    """Write copies to the folder `out` that hide everyone, everyone but those to `keep`, or `only` some."""
+    return list(redact_each(gallery.consent(keep, only), sources, Path(out), progress or (lambda *_: None)))
+
+
+def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progress) -> Iterator[Redacted]:
+    items = list(items_of(sources))
+    if any(item.below and out.resolve() == Path(item.label).parents[len(item.below) - 1].resolve() for item in items):
+        raise UsageError(f"{out} holds the originals; give another folder for the copies")
+    items = [item for item in items if not (item.below and _is_copy(item, out))]
+    names = OutputNames(out, items, _MARK)
+    photos = ordered_map(lambda item: _photo(item, consent), items, consent.jobs, ahead=2)
+    for number, (item, photo) in enumerate(zip(items, photos, strict=True)):
+        progress("Hiding faces", number, len(items))
+        try:
+            if isinstance(photo, NotMediaError):
+                yield _clip(item, consent, names, progress)
+            elif isinstance(photo, UnreadableError):
+                raise photo
+            else:
+                result, (content, suffix) = photo
+                write_file(target := names.free(item, suffix), content)
+                yield replace(result, copy=str(target))
+        except UnreadableError as error:
+            if item.must_be_media or not isinstance(error, NotMediaError):
+                yield Redacted(item.label, error=str(error))
+
+
+def _is_copy(item: Item, out: Path) -> bool:
+    """The folder for the copies may lie within that of the originals."""
+    path, out = Path(item.label).resolve(), out.resolve()
+    return path.is_relative_to(out) and not Path(item.label).parents[len(item.below) - 1].resolve().is_relative_to(out)
+
+
+def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] | UnreadableError:
+    try:
+        photo = item.photo()
+        found = faces_in_photo(consent.engine, photo, describe=not consent.hides_everyone)
+    except UnreadableError as error:
+        return error
+    matches = consent.visible(item.label, [face for _, face in found])
+    hidden = [with_margins(box) for (box, _), match in zip(found, matches, strict=True) if match is None]
+    result = Redacted(item.label, None, len(hidden), tuple(filter(None, matches)))
+    return result, encode_like(photo, _painted(photo.pixels, hidden), _MARK)
+
+
+def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
+    visible: list[Match] = []
+
+    def spare(track: Face) -> bool:
+        visible.extend(shown := list(filter(None, consent.visible(item.label, [track]))))
+        return bool(shown)
+
+    with item.open() as file, Clip(file) as clip:
+        length = clip.duration or 1
+        watched = watch_clip(
+            clip,
+            consent.engine,
+            None if consent.hides_everyone else spare,
+            consent.jobs,
+            lambda time: progress("Searching every frame", min(time, length), length),
+        )
+    starting, frames = defaultdict(list), count()
+    for first, boxes in covers_of(watched.sightings, watched.times, watched.shots):
+        starting[first].append(iter(boxes))
+    hidden, covers = sum(map(len, starting.values())), list[Iterator[Matrix]]()
+
+    def redraw(frame: Frame) -> Pixels:
+        if (number := next(frames)) >= len(watched.times) or frame.time != watched.times[number]:
+            raise UnreadableError("it changed while it was being read; run this again")
+        progress("Writing the copy", min(frame.time, length), length)
+        current = [
+            (cover, box) for cover in covers + starting.pop(number, []) if (box := next(cover, None)) is not None
+        ]
+        covers[:] = [cover for cover, _ in current]
+        return _painted(frame.pixels(), [box for _, box in current])
+
+    with item.open() as file, Clip(file) as clip:
+        rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_MARK)
+    return Redacted(
+        item.label, str(target), hidden, tuple(sorted(visible, key=lambda m: m.face.start or 0)), clip.problem
+    )
+
+
+def _painted(pixels: Pixels, boxes: Iterable[Matrix]) -> Pixels:
+    pixels = pixels.copy()
+    for box in boxes:
+        (x1, y1), (x2, y2) = np.floor(box[:2]).clip(0).astype(int), np.ceil(box[2:]).clip(0).astype(int)
+        pixels[y1:y2, x1:x2] = PAINT
+    return pixels

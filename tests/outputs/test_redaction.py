@@ -1,0 +1,125 @@
+import json
+from io import BytesIO
+
+import av
+import httpx
+import numpy as np
+import pytest
+from helpers import records, rgb, run, serving, side_by_side
+from PIL import Image, ImageCms
+
+import facehull
+from benchmarks.compose import paste, texture, write_clip
+from facehull import Gallery
+from facehull.outputs.redaction import PAINT
+from facehull.vision.covering import Sighting, covers_of
+
+
+def painted(pixels, x, y=30):
+    """The share of an ORL face pasted here that is paint."""
+    return (np.abs(pixels[y + 35 : y + 100, max(x + 20, 0) : x + 72].astype(int) - PAINT).max(2) < 6).mean()
+
+
+def hidden_in(picture, faces=3):
+    return [painted(rgb(picture), 30 + 130 * place) > 0.98 for place in range(faces)]
+
+
+@pytest.fixture
+def trio(tmp_path, orl):
+    (tmp_path / "in").mkdir()
+    Image.fromarray(side_by_side(orl[0][5], orl[12][0], orl[1][5])).save(tmp_path / "in/a.jpg", quality=95)
+    return tmp_path / "in/a.jpg"
+
+
+@pytest.mark.parametrize(
+    ("options", "hidden", "visible"),
+    [
+        ((), [True, True, True], set()),
+        (("--keep", "P0"), [False, True, True], {"p0"}),
+        (("--only", "p0"), [True, False, False], {None, "p1"}),
+    ],
+)
+def test_who_is_hidden(neural_gallery, trio, tmp_path, options, hidden, visible):
+    before = neural_gallery.read_bytes(), trio.read_bytes()
+    (result,) = records(run("redact", trio, "--out", tmp_path / "out", "--json", "--gallery", neural_gallery, *options))
+    assert hidden_in(result["copy"]) == hidden and {face["name"] for face in result["visible"]} == visible
+    assert (neural_gallery.read_bytes(), trio.read_bytes()) == before
+
+
+def test_nothing_but_pixels_and_colour_survives(models, trio, tmp_path, exiftool):
+    profile, picture = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), Image.open(trio)
+    (exif := Image.Exif())[0x0112] = 6
+    turned, photo = picture.rotate(90, expand=True), trio.with_name("b.jpg")
+    turned.save(photo, "MPO", save_all=True, append_images=[picture], exif=exif, icc_profile=profile)
+    exiftool("-overwrite_original", "-GPSLatitude=50", "-PersonInImage=Ada", f"-ThumbnailImage<={trio}", photo)
+    photo.write_bytes(photo.read_bytes() + b"a motion clip")
+    with Gallery(tmp_path / "none.db") as gallery:
+        (result,) = facehull.redact(gallery, photo, tmp_path / "out")
+    assert not gallery.path.exists() and hidden_in(result.copy) == [True] * 3
+    content, copy = (tmp_path / "out/b.jpg").read_bytes(), Image.open(result.copy)
+    assert content.count(b"\xff\xd8\xff") == 1 and content.endswith(b"\xff\xd9")
+    assert [marker for marker, _ in copy.applist] == ["APP0", "APP2", "COM"] and copy.info["icc_profile"] == profile
+
+
+def test_only_its_own_copies_are_replaced(models, trio, tmp_path):
+    (out := trio.parent / "out").mkdir()
+    (out / "a.jpg").write_text("mine")
+    for _ in range(2):
+        run("redact", trio.parent, "--out", out)
+    assert sorted(each.name for each in out.iterdir()) == ["a-2.jpg", "a.jpg"] and (out / "a.jpg").read_text() == "mine"
+    assert "holds the originals" in run("redact", trio.parent, "--out", trio.parent, code=2).stderr
+
+
+def test_a_wrong_call_writes_nothing(neural_gallery, classic_gallery, trio, tmp_path):
+    for gallery, options, cause in (
+        (neural_gallery, ("--only", "Nobody"), "Nobody"),
+        (neural_gallery, ("--only", "p0", "--keep", "p1"), "one of"),
+        (classic_gallery, ("--keep", "p0"), "neural"),
+    ):
+        assert cause in run("redact", trio, "--out", tmp_path / "out", "--gallery", gallery, *options, code=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_every_frame_is_covered_and_the_sound_is_kept(neural_gallery, tmp_path, orl):
+    """A stranger walks in from the edge and is smeared for a moment. Then another takes the known person's place."""
+
+    def frames():
+        for index in range(45):
+            walker = rgb(orl[12][0])
+            walker = walker[::14, ::14].repeat(14, 0).repeat(14, 1) if 20 <= index < 26 else walker
+            canvas = paste(texture(600, 180), walker, 592 - 8 * index, 30)
+            yield paste(canvas, rgb(orl[0 if index < 35 else 13][5]), 30, 30)
+
+    with Gallery(neural_gallery) as gallery:
+        (result,) = facehull.redact(
+            gallery, write_clip(tmp_path / "a.mp4", frames(), 25, sound=True), tmp_path / "out", keep="p0"
+        )
+    with av.open(result.copy) as copy:
+        assert len(copy.streams.audio) == 1
+        pictures = [frame.to_ndarray(format="rgb24") for frame in copy.decode(video=0)]
+    assert len(pictures) == 45 and [match.name for match in result.visible] == ["p0"]
+    assert min(painted(pixels, 592 - 8 * index) for index, pixels in enumerate(pictures) if index > 3) > 0.98
+    assert (
+        max(painted(pixels, 30) for pixels in pictures[:20]) < 0.2
+        and min(painted(pixels, 30) for pixels in pictures[35:]) > 0.98
+    )
+
+
+def test_cover_bridges_gaps_and_a_flash_but_ends_at_a_cut():
+    times, box = np.arange(100) / 10, np.array([100.0, 100, 200, 200])
+    shots = np.searchsorted([32, 33, 42], np.arange(100), "right")
+    sightings = [Sighting(frame, box + 2 * frame, 0.9) for frame in (10, 11, 30, 31, 33, 40)]
+    ((first, boxes),) = covers_of([*sightings, Sighting(80, box, 0.45)], times, shots)
+    assert (first, first + len(boxes)) == (5, 42)
+    truth = box + 2 * np.arange(5, 42)[:, None]
+    assert (boxes[:, :2] < truth[:, :2]).all() and (boxes[:, 2:] > truth[:, 2:]).all()
+
+
+def test_redacting_over_http(neural_gallery, trio):
+    with serving("--gallery", neural_gallery) as (_, address, headers):
+        answer = httpx.post(
+            f"{address}/api/redact?keep=p1", headers=headers, files={"file": trio.read_bytes()}, timeout=60
+        )
+        refused = httpx.post(f"{address}/api/redact", headers=headers, files={"file": b"text"})
+    assert hidden_in(BytesIO(answer.content)) == [True, True, False] and refused.status_code == 422
+    assert json.loads(answer.headers["Facehull-Visible"]) == {"p1": 1}
