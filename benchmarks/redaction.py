@@ -13,13 +13,16 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.compose import texture, write_clip
-from benchmarks.data import people_in, pointing_frames, pointing_poses, pointing_rows, recipe_faces
+from benchmarks.data import central, people_in, pointing_frames, pointing_poses, pointing_rows, recipe_faces
+from benchmarks.galleries import gallery_of
+from benchmarks.open_set_cases import wild_open
 from benchmarks.opencv_recipe import Recipe, nearest
-from benchmarks.report import table
+from benchmarks.report import percent, table
 from benchmarks.speed.measure import FACEHULL, WORK, folder_of, made_once, process
 from benchmarks.speed.video import second_sitting
 from facehull.media.video import Clip
 from facehull.outputs.redaction import PAINT
+from facehull.research.metrics import share_by_people
 
 RATE, SIZE, SHOT, PHOTO_ZOOM, PHOTO_EVERY = 25, (1280, 720), 50, 3, 25
 ENROLLED = 8
@@ -164,5 +167,24 @@ def rows():
             yield title, f"`{' '.join(('deface', *options))}`", run, *judge(copy, modes[""], (0, 0, 0), recognise=False)
 
 
+def in_the_wild():
+    """wild-open's 40 people, of whom four at a time are chosen. Each probe's main face is hidden or not."""
+    ((enrolled, probes),) = wild_open()
+    people = np.array([person for person, scan in probes if scan.faces])
+    with gallery_of(enrolled) as gallery:
+        for option in ("keep", "only"):
+            chosen, hidden = [], []
+            for names in np.reshape(list(enrolled), (-1, 4)).tolist():
+                consent = gallery.consent(**{option: names})
+                hidden += [consent.visible("", [central(scan)]) == [None] for _, scan in probes if scan.faces]
+                chosen += np.isin(people, names).tolist()
+            owners, hidden, chosen = np.resize(people, len(hidden)), np.array(hidden), np.array(chosen)
+            yield (
+                f"`--{option}`",
+                *(percent(share_by_people(hidden[rows], owners[rows]), 2) for rows in (chosen, ~chosen)),
+            )
+
+
 if __name__ == "__main__":
     table(["Input", "Program", "Time", "Faces covered", "Recognised by the recipe", "Others left in sight"], rows())
+    table(["Option", "Faces of those named that are hidden", "Others that are hidden"], in_the_wild())

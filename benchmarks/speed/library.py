@@ -1,8 +1,9 @@
-"""A library of made-up faces: its first grouping, new faces, decisions, and an index that finds nothing changed."""
+"""A library of made-up faces: its first grouping, new faces, decisions, searches, and an index that finds nothing changed."""
 
 import os
 import shutil
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -11,13 +12,15 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.closed_sets import bcubed
+from benchmarks.data import people_in
 from benchmarks.galleries import scanned_as
 from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
-from benchmarks.speed.measure import FACEHULL, WORK, Run, in_a_process, made_once, process, versus
+from benchmarks.speed.measure import FACEHULL, WORK, Run, call, in_a_process, made_once, process, versus
 from facehull import Face, Gallery
 from facehull.core import neighbours
 from facehull.face import Sample
 from facehull.files import stamp_of
+from facehull.library import resembling
 from facehull.scanning.scan import Scan
 from facehull.store.database import Database
 
@@ -76,7 +79,17 @@ def live_with(path, faces):
         times["reject"] = max(timed(lambda: gallery.reject("Person 21", faces=[own[next(turns)]])) for _ in range(5))
         times["undo"] = max(timed(gallery.undo) for _ in range(10))
         times["view"] = timed(lambda: gallery.face(own[0]))
+        times["find"] = call(lambda: gallery.find("Person 1", limit=100)).seconds
+        for top in (None, 100):
+            times[f"like {top}"] = call(partial(gallery.find_like, selfie(), top=top)).seconds
+        seen = Face((0, 0, 8, 8), 1.0, samples=(Sample(made_up_photos(people[[500]], np.random.default_rng(3))),))
+        with patch.object(resembling, "scan_files", lambda *_: [Scan("", (seen,), size=(8, 8))]):
+            times["hits"] = call(lambda: gallery.find_like(selfie())).seconds, len(gallery.find_like(selfie()))
     return times
+
+
+def selfie():
+    return people_in("wild83/probe")["p01"][0]
 
 
 def timed(work):
@@ -112,6 +125,15 @@ def rows():
     for kind in ("name", "reject", "undo"):
         yield versus(f"`{kind}` of one face there", Run(times[kind]), notes="the slowest of five, in a running process")
     yield versus("the first view after those decisions", Run(times["view"]), notes="it works the guesses out again")
+    yield versus("`find`, the first 100 files of the largest person", Run(times["find"]), notes="in a running process")
+    yield versus("`find --like` of a photo", Run(times["like None"]), notes="likewise")
+    yield versus("the same with `--top 100`", Run(times["like 100"]), notes="likewise")
+    yield versus(
+        f"the same for a made-up face with {times['hits'][1]} files", Run(times["hits"][0]), notes="beyond its scan"
+    )
+    for title, words in (("NAME", ["Person 1"]), ("--like", ["--like", selfie()])):
+        run = process(*FACEHULL, "find", *words, "--top", 100, "--gallery", copy, best_of=3)
+        yield versus(f"`find {title} --top 100`, as a command", run)
     folder = made_once("unchanged", unchanged_library)
     run = process(*FACEHULL, "index", "--json", "--gallery", folder / "g.db", best_of=3)
     yield versus(f"`index` over {run.records[0]['unchanged']:,} unchanged files", run)

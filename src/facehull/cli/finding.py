@@ -36,7 +36,9 @@ def find(
     to: Annotated[str | None, Option("--to", metavar="DATE", help="Up to the end of that year, month or day.")] = None,
     like: Annotated[str | None, Option("--like", metavar="PHOTO", help="Search by this face, not by a name.")] = None,
     face: Annotated[int | None, Option("--face", metavar="NUMBER", help="Which of the people in PHOTO.")] = None,
-    top: Annotated[int | None, Option("--top", metavar="N", help="With --like: the best N, sure or not.")] = None,
+    top: Annotated[
+        int | None, Option("--top", metavar="N", min=1, help="The first N; with --like, sure or not.")
+    ] = None,
     copy: Annotated[Path | None, Option("--copy", metavar="DIR", help="Copy the originals here.")] = None,
     link: Annotated[Path | None, Option("--link", metavar="DIR", help="Make links to the originals here.")] = None,
     only_paths: Annotated[bool, Option("--paths", help="Print the paths alone, one a line.")] = False,
@@ -45,8 +47,8 @@ def find(
     no_memory: o.NoMemory = False,
 ) -> None:
     """List every photo and moment with NAME, or with the face in a photo, in these files or in the whole library."""
-    if (name is None and like is None) or (like is None and (face, top) != (None, None)) or (like and (alone or xmp)):
-        raise UsageError("give a NAME, or --like PHOTO; --face and --top go with --like, --alone and --xmp with a name")
+    if (name is None and like is None) or (like is None and face is not None) or (like and (alone or xmp)):
+        raise UsageError("give a NAME, or --like PHOTO; --face goes with --like, --alone and --xmp with a name")
     if (copy and link) or (only_paths and (call.as_json or call.as_csv)):
         raise UsageError("choose one of --copy and --link, and one of --paths, --json and --csv")
     results = face_results(["group", "person"], call, ["face", "label", "score", "confidence", *["sure"] * bool(like)])
@@ -59,14 +61,18 @@ def find(
             _check_words(gallery, name or "", paths or [])
             if xmp and not paths:
                 gallery.index()
-            files = gallery.find(name or "", paths or None, alone=alone, **wish)
+            files = gallery.find(name or "", paths or None, alone=alone, limit=top, **wish)
         to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
     found = [file for file in files if file.appearances]
     if only_paths:
         _print_paths(files)
     else:
         print_files(results, files)
-    say(_summary(found, top) if like else f"{name} appears in {count(len(found), 'file')}.")
+    say(
+        _summary(found, top)
+        if like
+        else f"{name} appears in {'at least ' * (len(found) == top)}{count(len(found), 'file')}."
+    )
     problems = tag_files(to_tag, name) if to_tag else ()
     if folder := copy or link:
         from facehull.outputs.delivery import deliver
