@@ -1,4 +1,4 @@
-"""A library of made-up faces: its first grouping, new faces, decisions, searches, and an index that finds nothing changed."""
+"""A library of made-up faces: its first grouping, new faces, decisions, searches, and an index with no change."""
 
 import os
 import shutil

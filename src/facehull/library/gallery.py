@@ -24,6 +24,7 @@ from facehull.library.indexing import Indexing
 from facehull.library.name_sources import NAMES_FROM, Named, name_files
 from facehull.library.session import Session
 from facehull.library.snapshot import bring_up_to_date
+from facehull.library.suggesting import suggestions_for
 from facehull.library.survey import path_of
 from facehull.library.verify import Comparison
 from facehull.media.sources import Item, Source, Sources, flatten
@@ -235,7 +236,7 @@ class Gallery:
         """Faces and groups that are probably this person's, the most useful question first."""
         with self._settled() as connection:
             view = views.View(self._session, connection)
-            return resembling.suggestions_for(view, people.person_named(connection, name))
+            return suggestions_for(view, people.person_named(connection, name))
 
     def groups(
         self, *, within: PathLike | None = None, offset: int = 0, limit: int | None = None, faces: int = 1

@@ -22,7 +22,7 @@ CLEARLY = 1.5
 """In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
 """Two people whose faces are this alike on average are taken for one person under two names."""
-_MANY_FACES = 200
+_MANY_FACES = 500
 _NORMAL = NormalDist()
 
 
@@ -71,16 +71,17 @@ def cautious_pairs(population: Population) -> Strangers:
 
 
 def among_a_library(scores: Matrix, population: Population) -> Strangers:
-    """For one face against many, nearly all of them strangers'. If they are not, one studio's location is the limit."""
-    least = population.pair_location if len(scores) >= _MANY_FACES else cautious_pairs(population).location
-    usual = (
-        float(np.median(scores[:: len(scores) // 20_000 + 1])) + 2 * HEADROOM * population.pair_spread
-        if len(scores)
-        else least
-    )
-    return Strangers(
-        min(max(usual, least), population.beyond_strangers(population.studio_shift)), population.pair_spread
-    )
+    """For one face against many. The median shows a library from one studio, and the tail a part of one.
+
+    Either may be raised by the person's own faces, so each counts only up to a limit.
+    """
+    cautious, spread = cautious_pairs(population), population.pair_spread
+    if not len(scores):
+        return cautious
+    median, tail = np.quantile(scores[:: len(scores) // 20_000 + 1], (0.5, 0.99)) + 2 * HEADROOM * spread
+    by_tail = tail - spread * _stretched(_NORMAL.inv_cdf(0.99)) if len(scores) >= _MANY_FACES else math.inf
+    by_median = min(median, population.beyond_strangers(population.studio_shift))
+    return Strangers(float(max(by_median, min(by_tail, cautious.location), population.pair_location)), spread)
 
 
 def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
