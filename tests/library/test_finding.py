@@ -72,7 +72,7 @@ def test_an_unclear_date_is_refused(text):
 
 def test_a_second_name_among_the_paths_is_explained(neural_gallery, archive):
     done = run("find", "p0", "p1", archive, "--gallery", neural_gallery, code=2)
-    assert f"did you mean `facehull find p0 --with p1 {archive}`" in done.stderr
+    assert f"did you mean `facehull find p0 --with p1 {archive} ...`" in done.stderr
 
 
 @pytest.mark.parametrize("option", ["--copy", "--link"])

@@ -275,3 +275,16 @@ def test_verify_compares_photos_and_sets(models, orl, method):
         facehull.verify(side_by_side(orl[0][0], orl[1][0]), orl[0][1], method=method)
     with pytest.raises(facehull.NoFaceError, match="several people"):
         facehull.verify([photos[0] for photos in orl[:8]], orl[0][1], method=method)
+
+
+def test_a_stranger_who_was_set_aside_never_becomes_the_person(models, tmp_path, orl):
+    with Gallery(tmp_path / "g.db") as gallery:
+        pair = side_by_side(orl[0][0], orl[1][0])
+        gallery.add("Dee", pair, face=1)
+        with pytest.raises(facehull.NoFaceError):
+            gallery.add("Dee", orl[12][0])
+        before = names(gallery, [orl[0][1], orl[1][1]])
+        (chosen,) = gallery.add("Dee", pair, face=2).files[0].faces
+        assert names(gallery, [orl[1][1], orl[0][1], orl[12][1]]) == [*before, None] and "Dee" in before
+        gallery.reject("Dee", faces=[chosen])
+        assert not gallery.has_people()

@@ -52,10 +52,12 @@ def find(
     if (copy and link) or (only_paths and (call.as_json or call.as_csv)):
         raise UsageError("choose one of --copy and --link, and one of --paths, --json and --csv")
     results = face_results(["group", "person"], call, ["face", "label", "score", "confidence", *["sure"] * bool(like)])
-    wish: dict[str, Any] = {"with_": with_ or (), "without": without or (), "from_": from_, "to": to}
+    wish: dict[str, Any] = {"with_": with_, "without": without, "from_": from_, "to": to}
     wish |= {"each_copy": each_copy, "remember": not no_memory}
     with call.open() as gallery:
         if like is not None:
+            if name and not os.path.lexists(name):
+                raise UsageError(f"there is no file or folder {name!r}; with --like, a name goes after --with")
             files = gallery.find_like(like, [name, *(paths or ())] if name else None, face=face, top=top, **wish)
         else:
             _check_words(gallery, name or "", paths or [])
@@ -68,11 +70,8 @@ def find(
         _print_paths(files)
     else:
         print_files(results, files)
-    say(
-        _summary(found, top)
-        if like
-        else f"{name} appears in {'at least ' * (len(found) == top)}{count(len(found), 'file')}."
-    )
+    is_filtered = bool(with_ or without or alone or from_ or to)
+    say(_summary("That face" if like else name or "", found, is_filtered, top) + (_advice(found, top) if like else ""))
     problems = tag_files(to_tag, name) if to_tag else ()
     if folder := copy or link:
         from facehull.outputs.delivery import deliver
@@ -96,7 +95,7 @@ def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
             meant = [name, *(part for word in words for part in ("--with", word))]
         if meant:
             raise UsageError(
-                f"there is no file or folder {words[0]!r}; did you mean `facehull find {join(meant + rest)}`?"
+                f"there is no file or folder {words[0]!r}; did you mean `facehull find {join(meant + rest)} ...`?"
             )
 
 
@@ -110,8 +109,16 @@ def _print_paths(files: Sequence[GroupedFile]) -> None:
             sys.stdout.buffer.write(os.fsencode(file.source if is_safe else plain(storable(file.source))) + b"\n")
 
 
-def _summary(found: Sequence[GroupedFile], top: int | None) -> str:
-    sure = count(sum(any(seen.sure for seen in file.appearances) for file in found), "file")
-    return (
-        f"That face is surely in {sure}. {'Look at the others' if top else '--top 20 adds guesses to check'} yourself."
-    )
+def _summary(who: str, found: Sequence[GroupedFile], is_filtered: bool, top: int | None) -> str:
+    sure = sum(map(_is_sure, found))
+    return f"{who} appears in {'at least ' * (sure == top)}{count(sure, 'such file' if is_filtered else 'file')}."
+
+
+def _advice(found: Sequence[GroupedFile], top: int | None) -> str:
+    if guesses := len(found) - sum(map(_is_sure, found)):
+        return f" {count(guesses, 'more is a guess', 'more are guesses')}, and may show someone else."
+    return "" if top else " With --top N, guesses follow."
+
+
+def _is_sure(file: GroupedFile) -> bool:
+    return any(seen.sure is not False for seen in file.appearances)

@@ -58,7 +58,7 @@ def say_added(added: Added) -> None:
         if file.status == "enrolled" and file.note:
             say(f"In {file.source}, {file.note}; --face NUMBER chooses another.")
     for name in added.mixed:
-        say(f"The photos of {name} seem to show several people. See `facehull show`, and remove the wrong ones.")
+        say(f"The photos of {name} seem to show several people, or ages far apart. Look at `facehull show`.")
     if added.set_aside:
         say("To use a face that was set aside, run `facehull check --keep FACE`.")
     if added.already_there:

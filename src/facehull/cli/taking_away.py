@@ -33,7 +33,7 @@ def redact(
 
     copies, failed = 0, False
     with call.opening() as (gallery, progress), call.results(["source", "copy", "hidden", "left visible"]) as results:
-        for each in redact_each(gallery.consent(keep or (), only or ()), paths, out, progress):
+        for each in redact_each(gallery.consent(keep, only), paths, out, progress):
             if each.error:
                 say(f"Cannot read {'all of ' if each.copy else ''}{each.source}: {each.error}")
             seen = Counter(match.name or "unknown" for match in each.visible)

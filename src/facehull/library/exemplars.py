@@ -50,7 +50,8 @@ def read_labelled(connection: Connection, person: int, population: Population) -
     blurred = np.array([bool(crop and crop.sharpness < HOPELESS_SHARPNESS) for crop in crops], bool) & ~confirmed
     first: dict[int, int] = {}
     for row in compress(rows, ~blurred):
-        first[row.person] = min(first.get(row.person, row.action), row.action)
+        if row.set_aside != labels.STRAY:  # A stranger does not become the person when the real faces go.
+            first[row.person] = min(first.get(row.person, row.action), row.action)
     return Labelled(
         np.array([row.id for row in rows], int),
         np.array([row.face for row in rows], int),
@@ -123,6 +124,7 @@ def _strays(known: Labelled, population: Population) -> Indices:
     for rows in group_rows(np.array([known.people[rows[0]] for rows in files])):
         first = rows[founding[rows] | confirmed[rows]]
         theirs[first] |= ~find_strays(directions[first], in_profile[first], confirmed[first], population)
-    for rows, verdict in zip(files, find_strangers(directions, in_profile, theirs, population), strict=True):
+    strangers = find_strangers(directions, in_profile, theirs, population) if theirs.any() else ~theirs
+    for rows, verdict in zip(files, strangers, strict=True):
         stray[rows] = verdict
     return stray

@@ -12,7 +12,7 @@ from facehull.store import people, queries, views
 from facehull.store.queries import Filter
 from facehull.store.schema import Connection
 
-Names = str | Iterable[str]
+Names = str | Iterable[str] | None
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Wish:
 
 
 def listed(names: Names) -> tuple[str, ...]:
+    if names is None:
+        return ()
     return tuple(names) if isinstance(names, Iterable) and not isinstance(names, str) else (names,)
 
 

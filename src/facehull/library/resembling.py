@@ -13,7 +13,7 @@ from facehull.library.identification import pooled_descriptors
 from facehull.library.session import Session
 from facehull.library.shortlists import SHORTLIST, Shortlister, best_of
 from facehull.library.views import View
-from facehull.matching.candidates import candidates_in, describe_all
+from facehull.matching.candidates import candidates_in, describe_crowd
 from facehull.matching.strangers import among_a_library, cautious_pairs
 from facehull.media.sources import Source
 from facehull.options import STRANGER_RATE
@@ -40,7 +40,7 @@ def direction_of(session: Session, source: Source, number: int | None) -> Matrix
         raise (UnreadableError if scan.error else NoFaceError)(f"{scan.source}: {scan.error or 'no face found'}")
     crowd = candidates_in(scan.faces, scan.size, engine.population)
     if (number is None and crowd[1:]) or not 0 < (1 if number is None else number) <= len(crowd):
-        raise NoFaceError(f"{scan.source} shows {describe_all(crowd)}; choose one with --face NUMBER")
+        raise NoFaceError(f"{scan.source} shows {describe_crowd(crowd)}; choose one with --face NUMBER")
     return engine.population.directions(pooled_descriptors([crowd[(number or 1) - 1].faces])).mean(0)
 
 

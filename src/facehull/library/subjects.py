@@ -10,7 +10,7 @@ from facehull.library.exemplars import read_labelled
 from facehull.library.session import Session
 from facehull.library.snapshot import Snapshot
 from facehull.matching.agreement import choose_subjects
-from facehull.matching.candidates import Candidate, candidates_in, describe_all
+from facehull.matching.candidates import Candidate, candidates_in, describe_crowd
 from facehull.matching.grouping import is_poor
 from facehull.media.regions import face_in
 from facehull.names import name_key
@@ -41,7 +41,7 @@ class Picker:
         subjects = choose_subjects(free, self._enrolled_directions(name), self._population, by_size_alone=True)
         self._people_done += 1
         for scan, region, crowd, subject in zip(scans, regions, crowds, subjects, strict=True):
-            who = f"{len(crowd)} {'people' if crowd[1:] else 'person'} ({describe_all(crowd)})"
+            who = describe_crowd(crowd)
             cause = f"shows {who}; choose one with --face NUMBER"
             if region is not None and scan.size:
                 row = face_in(region * (scan.size * 2), [np.array(each.faces[0].box) for each in crowd])
@@ -51,7 +51,7 @@ class Picker:
             if subject is None:
                 yield Pick(None, cause)
             else:
-                yield Pick(subject, f"took {crowd.index(subject) + 1} of {who}" if crowd[1:] else None)
+                yield Pick(subject, f"took number {crowd.index(subject) + 1} of {who}" if crowd[1:] else None)
 
     def _unclaimed(self, crowd: list[Candidate], name: str) -> list[Candidate]:
         """Of several people, those whom the gallery does not take for someone else, if any can be made out."""

@@ -12,7 +12,7 @@ from facehull.errors import GalleryError, NoFaceError, UnreadableError, UsageErr
 from facehull.library.identification import common_subject, pooled_descriptors
 from facehull.library.session import Session, model_of, setup_of
 from facehull.matching.agreement import find_strays, shows_several_people
-from facehull.matching.candidates import candidates_in, describe_all
+from facehull.matching.candidates import candidates_in, describe_crowd
 from facehull.matching.matcher import pooled
 from facehull.matching.roster import template_of
 from facehull.matching.strangers import Strangers, cautious_pairs
@@ -94,10 +94,7 @@ def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
     chosen = [faces for faces in common_subject(with_faces, population) if faces]
     if not chosen:
         crowd = candidates_in(with_faces[0].faces, with_faces[0].size, population)
-        raise NoFaceError(
-            f"{with_faces[0].source} shows {len(crowd)} people and no clear main one"
-            f" ({describe_all(crowd)}); crop it to one"
-        )
+        raise NoFaceError(f"{with_faces[0].source} shows {describe_crowd(crowd)} and no clear main one; crop it to one")
     directions = np.array([population.directions(pooled_descriptors([faces])).mean(0) for faces in chosen])
     nothing = np.zeros(len(chosen), bool)
     kept = [

@@ -164,5 +164,7 @@ def _appearance(source: str, answer: Answer) -> Appearance:
 
 
 def _largest(copies: list[GroupedFile]) -> GroupedFile:
-    best = max(copies, key=lambda file: (not file.is_video, max(file.size or (0, 0))))
+    """Of equal ones the oldest on disk, so that a delivered copy does not stand for its original."""
+    by_age = sorted(copies, key=lambda file: list(map(int, (file.stamp or "").split()[2:3])))
+    best = max(by_age, key=lambda file: (not file.is_video, max(file.size or (0, 0))))
     return replace(best, copies=tuple(file.source for file in copies if file is not best))

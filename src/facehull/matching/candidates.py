@@ -55,9 +55,9 @@ def dominant(candidates: Sequence[Candidate], by_size_alone: bool = False) -> Ca
     return candidates[0] if candidates and all(sizes[0] >= DOMINANCE * size for size in sizes[1:]) else None
 
 
-def describe_all(candidates: Sequence[Candidate]) -> str:
+def describe_crowd(candidates: Sequence[Candidate]) -> str:
     listed = "; ".join(f"{number}: {candidate.where}" for number, candidate in enumerate(candidates[:6], 1))
-    return listed + ("; ..." if len(candidates) > 6 else "")
+    return f"{len(candidates)} {'people' if candidates[1:] else 'person'} ({listed}{'; ...' * (len(candidates) > 6)})"
 
 
 def prominence(face: Face, size: tuple[int, int] | None) -> float:

@@ -27,7 +27,7 @@ def redact_upload(shared: Shared, file: UploadFile, keep: Names = None, only: Na
     items, resources = items_from([file])
     with resources:
         scratch = resources.enter_context(tempfile.TemporaryDirectory())
-        (result,) = redact(shared.gallery, items, scratch, keep=keep or (), only=only or ())
+        (result,) = redact(shared.gallery, items, scratch, keep=keep, only=only)
         if result.error or not result.copy:
             raise UnreadableError(f"{result.source}: {result.error}")
         visible = Counter(match.name or "" for match in result.visible).most_common(_MOST_REPORTED)

@@ -33,7 +33,7 @@ def _wish(
     to: Date = None,
     each_copy: bool = False,
 ) -> dict[str, Any]:
-    return {"with_": with_ or (), "without": without or (), "from_": from_, "to": to, "each_copy": each_copy}
+    return {"with_": with_, "without": without, "from_": from_, "to": to, "each_copy": each_copy}
 
 
 Wish = Annotated[dict[str, Any], Depends(_wish)]
