@@ -32,12 +32,16 @@ def replacing(target: Path) -> Iterator[Path]:
         raise UsageError(f"cannot write {target}: {cause_of(error)}") from error
 
 
-def write_file(target: Path, content: bytes, like: Path | None = None) -> None:
+def write_file(target: Path, content: bytes, like: str | Path | None = None) -> None:
     """The file is its owner's alone, unless it is to be as readable as the file it is `like`."""
     with replacing(target) as draft:
         draft.write_bytes(content)
-        if like is not None:
-            draft.chmod(like.stat().st_mode & 0o666 | 0o600)
+        share_like(draft, like)
+
+
+def share_like(path: Path, other: str | Path | None) -> None:
+    if other is not None:
+        path.chmod(Path(other).stat().st_mode & 0o666 | 0o600)
 
 
 def stamp_of(path: str | bytes | Path) -> str | None:

@@ -1,4 +1,5 @@
 import json
+import shutil
 from io import BytesIO
 
 import av
@@ -61,12 +62,22 @@ def test_nothing_but_pixels_and_colour_survives(models, trio, tmp_path, exiftool
     assert [marker for marker, _ in copy.applist] == ["APP0", "APP2", "COM"] and copy.info["icc_profile"] == profile
 
 
+def test_half_a_face_at_the_edge_is_hidden(models, data, tmp_path):
+    with Gallery(tmp_path / "none.db") as gallery:
+        (result,) = facehull.redact(gallery, data / "awkward/people/p01/0.jpg", tmp_path)
+    assert result.hidden == 2 and np.abs(rgb(result.copy)[70:130, :20].astype(int) - PAINT).max() < 6
+
+
 def test_only_its_own_copies_are_replaced(models, trio, tmp_path):
     (out := trio.parent / "out").mkdir()
     (out / "a.jpg").write_text("mine")
     for _ in range(2):
         run("redact", trio.parent, "--out", out)
     assert sorted(each.name for each in out.iterdir()) == ["a-2.jpg", "a.jpg"] and (out / "a.jpg").read_text() == "mine"
+    run("redact", shutil.copy(trio, tmp_path), "--out", out)
+    assert (out / "a-3.jpg").stat().st_mode == trio.stat().st_mode
+    trio.write_bytes(trio.read_bytes()[:999])
+    assert "a-2.jpg, is as it was" in run("redact", trio, "--out", out, code=2).stderr
     assert "holds the originals" in run("redact", trio.parent, "--out", trio.parent, code=2).stderr
 
 
@@ -103,6 +114,16 @@ def test_every_frame_is_covered_and_the_sound_is_kept(neural_gallery, tmp_path, 
         max(painted(pixels, 30) for pixels in pictures[:20]) < 0.2
         and min(painted(pixels, 30) for pixels in pictures[35:]) > 0.98
     )
+
+
+@pytest.mark.parametrize("name", ["size-changes.ts", "clock-restarts.ts"])
+def test_joined_clips_are_covered_to_their_end(models, data, tmp_path, name):
+    with Gallery(tmp_path / "g.db") as gallery:
+        gallery.add_people([data / "awkward/people"])
+        matches = gallery.identify(data / "awkward/files" / name)
+        assert {"p01", "p02"} <= {match.name for match in matches} and max(match.face.end for match in matches) < 5
+        (result,) = facehull.redact(gallery, data / "awkward/files" / name, tmp_path, keep="p01")
+        assert not result.error and {match.name for match in gallery.identify(result.copy)} == {"p01"}
 
 
 def test_cover_bridges_gaps_and_a_flash_but_ends_at_a_cut():

@@ -143,6 +143,12 @@ def test_a_region_that_the_user_deletes_stays_deleted(blank):
     edit(sidecar, ">Face<", ">Pet<")
     write(blank, ("Ada", LEFT), ("Bob", RIGHT))
     assert tagged(sidecar) == ["Bob"] and write(blank, ("Ada", LEFT), ("Bob", RIGHT)) is None
+    assert '"Ada"' not in write(blank, ("", LEFT), ("Bob", RIGHT)).read_text()
+
+
+def test_a_face_that_another_program_tagged_gets_its_keyword(blank, exiftool):
+    blank.with_name("a.xmp").write_text(LIGHTROOM, encoding="utf-8")
+    assert exiftool(write(blank, ("Zoë", LEFT)))["Subject"] == ["Zoë"] and write(blank, ("Zoë", LEFT)) is None
 
 
 def test_own_regions_are_known_after_another_program_has_written_them_anew(blank, exiftool):
@@ -250,7 +256,7 @@ def test_the_awkward_sidecars(models, data, tmp_path, exiftool):
         for case in ("unnamed-first", "same-stem", "embedded"):
             assert not facehull.write_sidecars(known, folder / case).problems
     tags = exiftool(folder / "embedded/a.jpg.xmp")
-    assert (tags["Rating"], tags["Subject"], regions_in(tags)) == (5, ["holiday", "p01"], ["Dad", "p01"])
+    assert (tags["Rating"], tags["Subject"], regions_in(tags)) == (5, ["holiday", "p01", "Dad"], ["Dad", "p01"])
     assert sorted(regions_in(exiftool(folder / "unnamed-first/a.jpg.xmp"))) == ["p01", "p02"]
     assert [regions_in(exiftool(folder / f"same-stem/a.{kind}.xmp")) for kind in ("jpg", "png")] == [["p01"], ["p02"]]
     assert (folder / "same-stem/a.xmp").read_bytes() == (data / "awkward/xmp/same-stem/a.xmp").read_bytes()

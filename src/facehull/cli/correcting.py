@@ -66,6 +66,8 @@ def reject(
         for path in paths or ():
             gallery.reject(name, path, at=at)
             say(f"Recorded that {path} does not show {name}.")
+        if not undo and all(face.set_aside for face in gallery.faces(name)):
+            say(f"No face of {name} is left to recognise them by. Name one, or run `facehull undo`.")
 
 
 @commands.command()

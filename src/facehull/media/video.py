@@ -23,7 +23,7 @@ _CONTAINERS = (
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 THUMBNAIL_SIZE = (64, 36)
 MAX_FRAME_PIXELS = 70_000_000
-_MISSING_SECONDS = 0.5
+_MISSING_SECONDS, _LONGEST_PAUSE = 0.5, 10.0
 _TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{1,3})")
 
 
@@ -35,15 +35,20 @@ class Frame:
     duration: float
     thumbnail: Pixels
     _decoded: Any
+    _fitted: tuple[int, int]
+    """Its size within the clip's. A frame of another shape than the first gets black bars."""
     _size: tuple[int, int]
     _matrix: tuple[int, int, int, int]
 
     def pixels(self) -> Pixels:
         """Upright RGB with square pixels, in standard dynamic range."""
         frame = self._decoded
-        rgb = VideoReformatter().reformat(frame, *self._size, "rgb24", threads=1).to_ndarray()
+        rgb = VideoReformatter().reformat(frame, *self._fitted, "rgb24", threads=1).to_ndarray()
         if frame.color_trc in HDR_TRANSFERS:
             rgb = to_standard_range(rgb, frame.color_trc)
+        if self._fitted != self._size:
+            across, down = np.subtract(self._size, self._fitted)
+            rgb = np.pad(rgb, ((down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)))
         a, b, c, d = self._matrix  # The display matrix sends (x, y) to (ax + cy, bx + dy).
         if abs(b) > abs(a):
             rgb, a, d = cv2.transpose(rgb), c, b
@@ -54,6 +59,22 @@ class Frame:
     @property
     def size(self) -> tuple[int, int]:
         return self._size[::-1] if abs(self._matrix[1]) > abs(self._matrix[0]) else self._size
+
+
+class Clock:
+    """Times that only rise, from a stream's own: raw streams have none, and joined ones start again or leap."""
+
+    def __init__(self, longest_pause: float) -> None:
+        self._longest_pause, self._shift, self._last, self._next = longest_pause, 0.0, -np.inf, 0.0
+
+    def continued(self, time: float | None, duration: float) -> float:
+        if time is None:
+            time = self._next - self._shift
+        elif not self._last < time + self._shift <= self._next + self._longest_pause:
+            is_slip = abs(time + self._shift - self._next) < 1  # A frame out of order must not move all later ones.
+            time, self._shift = (self._next - self._shift, self._shift) if is_slip else (time, self._next - time)
+        self._last, self._next = time + self._shift, time + self._shift + duration
+        return self._last
 
 
 class Clip:
@@ -75,6 +96,7 @@ class Clip:
         self.start = (self.container.start_time or 0) / av.time_base
         self.duration: float | None = self.container.duration / av.time_base if self.container.duration else None
         self.problem: str | None = None
+        self._clock = self.new_clock()
         self._thumbnailer = VideoReformatter()
         self._layout: tuple[tuple[int, int], tuple[int, int, int, int]] | None = None
 
@@ -104,6 +126,10 @@ class Clip:
         minutes, dropped = 60 * int(found[1]) + int(found[2]), round(self.rate / 15) * (found[4] != ":")
         return (60 * minutes + int(found[3])) * round(self.rate) + int(found[5]) - dropped * (minutes - minutes // 10)
 
+    def new_clock(self) -> Clock:
+        """For one stream. Broadcast containers can be joined end to end, and only there is a leap no real pause."""
+        return Clock(_LONGEST_PAUSE if self.container.format.name in ("mpegts", "mpeg") else np.inf)
+
     def frames(self) -> Iterator[Frame]:
         return (part for part in self.frames_and_sound() if isinstance(part, Frame))
 
@@ -125,7 +151,7 @@ class Clip:
                     damage = damage or f"damaged near {last.time if last else 0:.1f} s ({cause_of(error)})"
                     continue
                 for frame in decoded:
-                    last = self._wrap(frame, last)
+                    last = self._wrap(frame)
                     yield last
         except (av.FFmpegError, OSError) as error:
             damage = damage or f"damaged near {reached:.1f} s ({cause_of(error)})"
@@ -137,20 +163,20 @@ class Clip:
             damage = f"the clip ends early, at {last.time + last.duration:.1f} s of {promised:.1f} s"
         self.problem = damage
 
-    def _wrap(self, frame: Any, last: Frame | None) -> Frame:
+    def _wrap(self, frame: Any) -> Frame:
+        stretch = float(self.stream.sample_aspect_ratio or 1)
+        size = (round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1)))
         if self._layout is None:
-            stretch = float(self.stream.sample_aspect_ratio or 1)
-            size = (round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1)))
             _check_frame_size(*size)
             shown = frame.side_data.get("DISPLAYMATRIX")
             matrix = np.frombuffer(shown, np.int32) if shown else np.eye(3, dtype=int).ravel()
             self._layout = size, (int(matrix[0]), int(matrix[1]), int(matrix[3]), int(matrix[4]))
         duration = float((frame.duration or 0) * (frame.time_base or 0)) or 1 / self.rate
-        time = None if frame.time is None else max(frame.time - self.start, 0.0)
-        if time is None or (last and time <= last.time):  # Raw streams have no times, and joined ones start again.
-            time = last.time + last.duration if last else 0.0
+        time = self._clock.continued(None if frame.time is None else max(frame.time - self.start, 0.0), duration)
+        zoom = min(whole / own for whole, own in zip(self._layout[0], size, strict=True))
+        fitted = max(round(size[0] * zoom), 1), max(round(size[1] * zoom), 1)
         small = self._thumbnailer.reformat(frame, *THUMBNAIL_SIZE, "gray", interpolation="POINT", threads=1)
-        return Frame(time, duration, small.to_ndarray().copy(), frame, *self._layout)
+        return Frame(time, duration, small.to_ndarray().copy(), frame, fitted, *self._layout)
 
 
 class _Unnamed:

@@ -47,7 +47,7 @@ def rewrite_clip(
                 output.mux(picture.encode(frame) + sound.ready())
             output.mux(picture.encode() + sound.ready(flush=True))
     except av.FFmpegError as error:
-        raise UnreadableError(f"cannot write {target}: {cause_of(error)}") from error
+        raise UnreadableError(f"cannot write {target.name}: {cause_of(error)}") from error
 
 
 class _Sound:
@@ -57,7 +57,7 @@ class _Sound:
         self._source = next((stream for stream in clip.container.streams.audio if stream.codec_context), None)
         self._start = clip.start
         self._waiting: list[Any] = []
-        self._last = -float("inf")
+        self._clock = clip.new_clock()
         if self._source is not None:
             self._copies = self._source.codec_context.name in _PLAYS_EVERYWHERE and "mp4" in clip.container.format.name
             self._stream = (
@@ -65,10 +65,11 @@ class _Sound:
             )
 
     def take(self, packet: Any) -> None:
-        if packet.stream is not self._source or packet.dts is None or packet.dts <= self._last:
+        if packet.stream is not self._source or packet.dts is None:
             return
-        self._last, shift = packet.dts, round(self._start / packet.time_base)
-        packet.dts, packet.pts = packet.dts - shift, (packet.dts if packet.pts is None else packet.pts) - shift
+        unit = float(packet.time_base)
+        time = self._clock.continued(packet.dts * unit - self._start, (packet.duration or 1) * unit)
+        packet.dts = packet.pts = round(time / unit)
         if self._copies:
             packet.stream = self._stream
             self._waiting.append(packet)

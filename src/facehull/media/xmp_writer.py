@@ -32,13 +32,15 @@ def write_regions(
     wanted = [bool(face.name) and (only is None or name_key(face.name) in only) for face in faces]
     packet = Packet.of(existing or b"")
     before = [tag.written for tag in packet.tags() if tag.is_own and tag.written]
-    if not (any(wanted) or before or packet.keywords):
+    if not (any(wanted) or before or packet.regions or packet.keywords):
         return None
     metadata, document = metadata_of(Path(photo)), packet.document
-    overruled = _withdraw(packet)
+    names = {rdf.writable(face.name) for face in faces}
+    overruled = [each for each in _withdraw(packet) if each.name is None or each.name in names]
     _take_over(document, Path(photo), metadata)
     boxes = [reoriented(face.box, metadata.orientation, to_upright=False) for face in faces]
     tags, written = sorted(Packet(document, [], {}).tags(), key=lambda tag: bool(tag.name)), []
+    listed, agreed = {name for names in packet.keywords.values() for name in names}, []
     tagged = {face_in(tag.box, boxes): tag for tag in tags}
     for row, (face, box) in enumerate(zip(faces, boxes, strict=True)):
         name, tag = rdf.writable(face.name), tagged.get(row)
@@ -46,7 +48,9 @@ def write_regions(
         is_due = wanted[row] or (name and _any_at(before, place))
         if is_due and not (tag and tag.name) and not _any_at([each for each in overruled if each.name == name], place):
             written.append(_name_face(document, name, place, tag, metadata))
-    keywords = _add_keywords(document, [each.name for each in written if each.name])
+        elif tag and name and name.casefold() == tag.name.casefold() and (is_due or name in listed):
+            agreed.append(name)
+    keywords = _add_keywords(document, [*(each.name for each in written if each.name), *agreed])
     record = [*written, *overruled], keywords
     if record == (packet.regions, packet.keywords) and (packet.regions or not before):
         return None

@@ -53,7 +53,7 @@ class OutputFolder:
     """Annotated copies, and the pictures that explain them."""
 
     def __init__(self, folder: Path, items: Sequence[Item], gallery: Gallery, progress: Progress) -> None:
-        self._names, self._gallery, self._progress = OutputNames(folder, items, _MARK), gallery, progress
+        self._names, self._gallery, self._progress = OutputNames(folder, items, lambda _: _MARK), gallery, progress
         self._items = {item.label: item for item in items}
 
     def write(self, result: Identified) -> None:

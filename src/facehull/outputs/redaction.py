@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ import numpy as np
 from facehull.arrays import Matrix, Pixels
 from facehull.errors import NotMediaError, UnreadableError, UsageError
 from facehull.face import Face
-from facehull.files import write_file
+from facehull.files import share_like, write_file
 from facehull.library.consent import Consent
 from facehull.library.finding import Names
 from facehull.media.photo import encode_like
@@ -20,7 +21,7 @@ from facehull.media.sources import Item, Sources, items_of
 from facehull.media.video import Clip, Frame
 from facehull.media.video_writer import rewrite_clip
 from facehull.options import PathLike, Progress
-from facehull.outputs.naming import OutputNames
+from facehull.outputs.naming import OutputNames, mark_of
 from facehull.parallel import ordered_map
 from facehull.results import Match, Redacted
 from facehull.scanning.every_face import faces_in_photo, watch_clip
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 PAINT = (96, 96, 96)
 """Flat, since a blur or a mosaic can be recognised, and partly undone."""
-_MARK = "Redacted by facehull"
+_mark = partial(mark_of, "Redacted")
 
 
 def redact(
@@ -52,7 +53,7 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
     if any(item.below and out.resolve() == Path(item.label).parents[len(item.below) - 1].resolve() for item in items):
         raise UsageError(f"{out} holds the originals; give another folder for the copies")
     items = [item for item in items if not (item.below and _is_copy(item, out))]
-    names = OutputNames(out, items, _MARK)
+    names = OutputNames(out, items, _mark)
     photos = ordered_map(lambda item: _photo(item, consent), items, consent.jobs, ahead=2)
     for number, (item, photo) in enumerate(zip(items, photos, strict=True)):
         progress("Hiding faces", number, len(items))
@@ -63,11 +64,13 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
                 raise photo
             else:
                 result, (content, suffix) = photo
-                write_file(target := names.free(item, suffix), content)
+                write_file(target := names.free(item, suffix), content, like=item.path)
                 yield replace(result, copy=str(target))
         except UnreadableError as error:
             if item.must_be_media or not isinstance(error, NotMediaError):
-                yield Redacted(item.label, error=str(error))
+                earlier = filter(Path.exists, (names.find(item, suffix) for suffix in (".jpg", ".png", ".mp4")))
+                warning = "".join(f"; its earlier copy, {path}, is as it was" for path in earlier)
+                yield Redacted(item.label, error=f"{error}{warning}")
 
 
 def _is_copy(item: Item, out: Path) -> bool:
@@ -85,7 +88,7 @@ def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] |
     matches = consent.visible(item.label, [face for _, face in found])
     hidden = [with_margins(box) for (box, _), match in zip(found, matches, strict=True) if match is None]
     result = Redacted(item.label, None, len(hidden), tuple(filter(None, matches)))
-    return result, encode_like(photo, _painted(photo.pixels, hidden), _MARK)
+    return result, encode_like(photo, _painted(photo.pixels, hidden), _mark(item))
 
 
 def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
@@ -120,7 +123,8 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         return _painted(frame.pixels(), [box for _, box in current])
 
     with item.open() as file, Clip(file) as clip:
-        rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_MARK)
+        rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_mark(item))
+    share_like(target, item.path)
     return Redacted(
         item.label, str(target), hidden, tuple(sorted(visible, key=lambda m: m.face.start or 0)), clip.problem
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from facehull.files import write_file
 from facehull.media.sources import Item, Sources, flatten, items_of
 from facehull.names import storable
 from facehull.options import PathLike, Progress
-from facehull.outputs.naming import OutputNames
+from facehull.outputs.naming import OutputNames, mark_of
 from facehull.outputs.subtitles import webvtt
 from facehull.results import GroupedFile, Presence, Timeline
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
 
 Span = tuple[float, float]
-_MARK = "Timeline by facehull"
+_mark = partial(mark_of, "Timeline")
 _SHORTEST_ABSENCE = 0.5
 
 
@@ -39,7 +40,7 @@ def timeline(
     clips = list(flatten(clips))
     items = {item.label: item for item in items_of(clips)}
     formats = [
-        (OutputNames(Path(folder), list(items.values()), _MARK), suffix, as_text)
+        (OutputNames(Path(folder), list(items.values()), _mark), suffix, as_text)
         for folder, suffix, as_text in ((vtt, ".vtt", _as_webvtt), (otio, ".otio", _as_otio))
         if folder is not None
     ]
@@ -54,7 +55,7 @@ def timeline(
         try:
             for names, suffix, as_text in formats:
                 text = as_text(result, item)
-                write_file(target := names.free(item, suffix), text.encode())
+                write_file(target := names.free(item, suffix), text.encode(), like=item.path)
                 written.append(str(target))
         except UnreadableError as error:
             result = replace(result, error=str(error))
@@ -82,8 +83,8 @@ def _people(file: GroupedFile) -> tuple[Presence, ...]:
     return tuple(sorted(people, key=lambda each: -each.seconds))
 
 
-def _as_webvtt(result: Timeline, _: Item) -> str:
-    return webvtt(sorted((*span, each.title) for each in result.people for span in each.spans), _MARK)
+def _as_webvtt(result: Timeline, item: Item) -> str:
+    return webvtt(sorted((*span, each.title) for each in result.people for span in each.spans), _mark(item))
 
 
 def _as_otio(result: Timeline, item: Item) -> str:
@@ -100,7 +101,7 @@ def _as_otio(result: Timeline, item: Item) -> str:
 
     address = Path(item.absolute_label).as_uri() if item.path else storable(item.label)
     whole = frames(first, round(duration * rate)) if duration else None
-    edit = schema.Timeline(storable(Path(item.label).name), [], opentime.RationalTime(first, rate), {"by": _MARK})
+    edit = schema.Timeline(storable(Path(item.label).name), [], opentime.RationalTime(first, rate), {"by": _mark(item)})
     for each in result.people:
         track, reached = schema.Track(each.title), 0
         for start, end in ((round(start * rate), round(end * rate)) for start, end in each.spans):

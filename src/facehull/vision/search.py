@@ -8,7 +8,7 @@ import numpy as np
 from facehull.arrays import Pixels
 from facehull.errors import UnreadableError
 from facehull.media.photo import Photo
-from facehull.vision.detection import Detection, Detector, shrink, without_repeats
+from facehull.vision.detection import Detection, Detector, overlap, shrink, without_repeats
 
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
@@ -55,11 +55,12 @@ def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) 
 def search_finely(
     detector: Detector, pixels: Pixels, side: int = CROWD_SIDE, done: int | None = None
 ) -> list[Detection]:
-    """What a search at the side `done` may have missed: tiny faces, and ones that lie otherwise than the rest."""
+    """What a search at the side `done` may have missed: faces that are tiny, lie otherwise, or are cut by the edge."""
     small, factors = shrink(pixels, GLANCE_SIDE)
     turned = (face for turns in (1, 2, 3) for face in _detect(detector, small, GLANCE_SIDE, turns, quick=True))
-    faces = [face.moved(1 / factors) for face in turned if face.score >= detector.certain - 0.1]
-    return faces + (_detect(detector, pixels, side, 0) if max(pixels.shape[:2]) > (done or detector.side) else [])
+    glanced = [face for face in (*turned, *_at_the_edge(detector, small)) if face.score >= detector.certain - 0.1]
+    finer = _detect(detector, pixels, side, 0) if max(pixels.shape[:2]) > (done or detector.side) else []
+    return [face.moved(1 / factors) for face in glanced] + finer
 
 
 def within_limit(faces: list[Detection]) -> list[Detection]:
@@ -95,6 +96,14 @@ def _detect(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick:
         face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors)
         for face in detector.detect(seen, quick=quick)
     ]
+
+
+def _at_the_edge(detector: Detector, pixels: Pixels) -> list[Detection]:
+    """Half a face and its mirror image make a whole one."""
+    margin, whole = max(pixels.shape[:2]) // 5, np.array([0, 0, *pixels.shape[1::-1]])
+    mirrored = cv2.copyMakeBorder(pixels, 0, 0, margin, margin, cv2.BORDER_REFLECT)
+    faces = (face.moved(shift=(-margin, 0)) for face in _detect(detector, mirrored, 2 * GLANCE_SIDE, 0, quick=True))
+    return [face for face in faces if 0.3 < overlap(face.box, whole, of_smaller=True).item() < 0.8]
 
 
 def _best_score(faces: list[Detection]) -> float:
