@@ -13,7 +13,7 @@ import facehull
 from benchmarks.closed_sets import bcubed
 from benchmarks.compose import paste, texture, write_clip
 from facehull import Gallery
-from facehull.media.xmp import read_regions
+from facehull.media.xmp import Packet
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_groups_are_named_enrolled_found_and_drawn(neural_gallery, album, tmp_pa
     assert [record["source"][-9:-5] for record in records(run("find", "bob", album, "--json", "--xmp", env=env))] == [
         "four"
     ] * 4
-    assert [region.name for region in read_regions(album / "four0.pgm")] == ["Bob"]
+    assert [tag.name for tag in Packet.of(album / "four0.pgm.xmp").tags()] == ["Bob"]
     with Gallery(neural_gallery) as gallery:
         assert names(gallery, orl[10][5]) == ["Bob"]
 

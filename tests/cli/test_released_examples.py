@@ -5,14 +5,12 @@ import shlex
 import shutil
 import subprocess
 
-import numpy as np
 import pytest
 from helpers import RELEASE, ROOT, rgb, run, side_by_side
 from PIL import Image
 
 import facehull
 from benchmarks.compose import write_clip
-from facehull.media.xmp import Region, write_regions
 
 
 def examples(page, language):
@@ -39,11 +37,14 @@ def home(models, orl, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("page", "blocks"), [("README.md", [1]), ("docs/command-line.md", [1, 0])])
-def test_the_commands(home, page, blocks):
+def test_the_commands(home, page, blocks, exiftool):
     lines = [line for block in blocks for line in examples(page, "sh")[block].splitlines()]
     commands = [shlex.split(line, comments=True)[1:] for line in lines if re.match("facehull (?!serve)", line)]
-    write_regions(home / "archive/0.jpg", (92, 112), [Region("Cy", np.array([0, 0, 1.0, 1]))])
-    said = [run(*command, env={"FACEHULL_GALLERY": home / "g.db"}).stdout for command in commands]
+    said = []
+    for command in commands:
+        if "--names-from-xmp" in command:
+            exiftool("-RegionInfo={RegionList=[{Name=Cy,Area={X=0.5,Y=0.5,W=1,H=1}}]}", home / "archive/0.jpg.xmp")
+        said.append(run(*command, env={"FACEHULL_GALLERY": home / "g.db"}).stdout)
     assert len(said) >= 7 and all(
         "Ada" in text for command, text in zip(commands, said, strict=True) if "find" in command
     )

@@ -50,7 +50,8 @@ def read_labelled(connection: Connection, person: int, population: Population) -
     blurred = np.array([bool(crop and crop.sharpness < HOPELESS_SHARPNESS) for crop in crops], bool) & ~confirmed
     first: dict[int, int] = {}
     for row in compress(rows, ~blurred):
-        if row.set_aside != labels.STRAY:  # A stranger does not become the person when the real faces go.
+        # A stranger does not become the person when the real faces go. Format 1 did not record which came first.
+        if row.set_aside != labels.STRAY or not row.action:
             first[row.person] = min(first.get(row.person, row.action), row.action)
     return Labelled(
         np.array([row.id for row in rows], int),
