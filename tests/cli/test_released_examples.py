@@ -30,8 +30,10 @@ def home(models, orl, tmp_path, monkeypatch):
             Image.open(photo).save(tmp_path / folder / f"{number}.jpg")
     for name in ("a.jpg", "b.jpg", "photo.jpg", "party.jpg"):
         shutil.copy(tmp_path / "ada" / f"{len(name) % 2}.jpg", tmp_path / name)
-    for name, people in (("talk.mp4", [0]), ("party.mp4", [0, 1]), ("duet.mp4", [1, 0])):
+    for name, people in (("talk.mp4", [0]), ("party.mp4", [0, 1])):
         write_clip(tmp_path / name, [side_by_side(*(orl[person][5] for person in people))] * 10, 10)
+    Image.open(orl[0][5]).resize((69, 84)).save(behind := tmp_path / "behind.png")
+    write_clip(tmp_path / "duet.mp4", [side_by_side(orl[1][5], behind)] * 10, 10)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
