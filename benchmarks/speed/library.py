@@ -69,7 +69,7 @@ def live_with(path, faces):
     folder.mkdir()
     for number, descriptor in enumerate(made_up_photos(people[owners[faces:]], np.random.default_rng(2))):
         Image.new("L", (8, 8), number).save(label := str(folder / f"{number}.png"))
-        scans[label] = Scan(label, (Face((0, 0, 8, 8), 1.0, samples=(Sample(descriptor[None]),)),), size=(8, 8))
+        scans[label] = Scan(label, (Face((0, 0, 99, 99), 1.0, samples=(Sample(descriptor[None]),)),), size=(99, 99))
     with Gallery(path) as gallery, scanned_as(scans):
         for number in range(1, 40, 2):
             gallery.name(f"Person {number}", groups=[number])
@@ -82,8 +82,8 @@ def live_with(path, faces):
         times["find"] = call(lambda: gallery.find("Person 1", limit=100)).seconds
         for top in (None, 100):
             times[f"like {top}"] = call(partial(gallery.find_like, selfie(), top=top)).seconds
-        seen = Face((0, 0, 8, 8), 1.0, samples=(Sample(made_up_photos(people[[500]], np.random.default_rng(3))),))
-        with patch.object(resembling, "scan_files", lambda *_: [Scan("", (seen,), size=(8, 8))]):
+        seen = Face((0, 0, 99, 99), 1.0, samples=(Sample(made_up_photos(people[[500]], np.random.default_rng(3))),))
+        with patch.object(resembling, "scan_files", lambda *_: [Scan("", (seen,), size=(99, 99))]):
             times["hits"] = call(lambda: gallery.find_like(selfie())).seconds, len(gallery.find_like(selfie()))
     return times
 

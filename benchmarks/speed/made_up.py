@@ -45,7 +45,7 @@ def insert_faces(connection, files, descriptors):
         zip(np.unique(files).tolist(), strict=True),
     )
     connection.executemany(
-        "INSERT INTO faces (id, sighting, file, x1, y1, x2, y2, score) VALUES (?1, ?1, ?2, 0, 0, 8, 8, 1)",
+        "INSERT INTO faces (id, sighting, file, x1, y1, x2, y2, score) VALUES (?1, ?1, ?2, 0, 0, 99, 99, 1)",
         enumerate(files.tolist(), 1),
     )
     connection.executemany(
