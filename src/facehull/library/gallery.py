@@ -30,6 +30,7 @@ from facehull.library.verify import Comparison
 from facehull.media.sources import Item, Source, Sources, flatten
 from facehull.names import clean_name
 from facehull.options import Options, PathLike, Progress, check_choice
+from facehull.parallel import single_threaded_blas
 from facehull.results import (
     Added,
     Appearance,
@@ -228,7 +229,8 @@ class Gallery:
         probe = resembling.direction_of(self._session, photo, face)
 
         def search(view: views.View) -> list[GroupedFile]:
-            return resembling.files_like(view, probe, wish.as_filter(view.connection), top, each_copy=each_copy)
+            with single_threaded_blas:  # Its threads cost more than they gain on such small products.
+                return resembling.files_like(view, probe, wish.as_filter(view.connection), top, each_copy=each_copy)
 
         return self._ask(sources, remember, progress, search)
 

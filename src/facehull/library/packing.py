@@ -40,7 +40,7 @@ class Packs:
     def compare(self, connection: Connection, directions: Matrix, population: Population) -> tuple[Indices, Matrix]:
         """All faces, each with its likeness to the most alike of `directions`, to within about 0.005."""
         vectors = facing(directions)
-        parts = [(pack.faces, pack.products(vectors).max(1)) for pack in self._current(connection, population)]
+        parts = [(pack.faces, pack.best_products(vectors)) for pack in self._current(connection, population)]
         return np.concatenate([faces for faces, _ in parts]), np.concatenate([alike for _, alike in parts])
 
     def _current(self, connection: Connection, population: Population) -> Iterator[Pack]:

@@ -101,7 +101,8 @@ def _ranked(
     if not (widen and len(order)):
         return faces[order], directions[order]
     near = best_of(*search.compare(directions[order[: 2 * _LEADS : 2]]), _NEAR_THE_LEADS)
-    return _ranked(search, probe, *search.read([*faces.tolist(), *near]), widen=False)
+    more, theirs = search.read(set(near) - set(faces.tolist()), beside=faces.tolist())
+    return _ranked(search, probe, np.r_[faces, more], np.vstack([directions, theirs]), widen=False)
 
 
 def _best_of_each_file(answers: list[views.Answer]) -> list[views.Answer]:

@@ -7,7 +7,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix
 from facehull.library.directions import read_directions
 from facehull.library.views import View
-from facehull.store import queries
+from facehull.store import guesses, queries
 from facehull.store.queries import Filter
 
 SHORTLIST = 1000
@@ -28,9 +28,11 @@ class Shortlister:
         kept = ~np.isin(faces, self._but) & (True if self._allowed is None else np.isin(faces, self._allowed))
         return faces[kept], alike[kept]
 
-    def read(self, faces: Collection[int]) -> tuple[Indices, Matrix]:
+    def read(self, faces: Collection[int], beside: Collection[int] = ()) -> tuple[Indices, Matrix]:
+        """Without the copies of those that were read `beside` them."""
+        known = set(guesses.sightings_of(self._connection, beside).values())
         seen = queries.sightings_in_view(self._connection, faces, self._wanted)
-        first = {sighting: face for face, sighting in sorted(seen.items(), reverse=True)}
+        first = {sighting: face for face, sighting in sorted(seen.items(), reverse=True) if sighting not in known}
         return read_directions(self._connection, list(first.values()), self.population)
 
 

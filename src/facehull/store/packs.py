@@ -21,8 +21,9 @@ class Pack(NamedTuple):
         scales = np.maximum(np.abs(directions).max(1), 1e-9) / 127
         return cls(faces, scales, np.rint(directions / scales[:, None]).astype(np.int8))
 
-    def products(self, vectors: Matrix) -> Matrix:
-        return self.codes.astype(np.float32) @ vectors.T * self.scales[:, None]
+    def best_products(self, vectors: Matrix) -> Matrix:
+        """For each face, its largest with any of these. NumPy is slow to reduce short rows, hence the copy."""
+        return (self.codes.astype(np.float32) @ vectors.T).T.copy().max(0) * self.scales
 
 
 def faces_in(block: int) -> range:
