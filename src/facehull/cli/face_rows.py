@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from facehull.cli.options import Call
-from facehull.cli.output import Results, say
+from facehull.cli.output import Results, say_unreadable
 from facehull.face import Face
 from facehull.results import Appearance, GroupedFile
 
@@ -19,8 +19,7 @@ def face_results(before: Sequence[str], call: Call, after: Sequence[str] = ()) -
 
 def add_file(results: Results, record: Mapping[str, Any], faces: Sequence[Row]) -> None:
     source, error = record["source"], record["error"]
-    if error:
-        say(f"Cannot read {'all of ' if faces else ''}{source}: {error}")
+    say_unreadable(source, error, in_part=bool(faces))
     if results.is_csv:
         rows = [[source, *before, *face.box, face.start, face.end, error, *after] for face, before, after, _ in faces]
         results.add(record, *(rows or [[{"source": source, "error": error}.get(each) for each in results.columns]]))

@@ -12,7 +12,7 @@ from typer import Argument, Option, Typer
 from facehull.cli import options as o
 from facehull.cli.face_rows import face_results, print_files
 from facehull.cli.library import Sidecars, tag_files
-from facehull.cli.output import count, finish, plain, say, say_problems
+from facehull.cli.output import count, finish, plain, say, say_problems, say_unreadable
 from facehull.errors import UsageError
 from facehull.names import name_key, storable
 from facehull.results import GroupedFile
@@ -102,8 +102,7 @@ def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
 def _print_paths(files: Sequence[GroupedFile]) -> None:
     """For another program, a path must be the very bytes. One with a line break would pass for two."""
     for file in files:
-        if file.error:
-            say(f"Cannot read {'all of ' * bool(file.appearances)}{file.source}: {file.error}")
+        say_unreadable(file.source, file.error, in_part=bool(file.appearances))
         if file.appearances:
             is_safe = not sys.stdout.isatty() and "\n" not in file.source
             sys.stdout.buffer.write(os.fsencode(file.source if is_safe else plain(storable(file.source))) + b"\n")

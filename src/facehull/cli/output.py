@@ -45,6 +45,11 @@ def say_problems(problems: Iterable[Problem], prefix: str = "") -> None:
         say(f"{prefix}{problem.source}: {problem.cause}")
 
 
+def say_unreadable(source: str, error: str | None, *, in_part: bool) -> None:
+    if error:
+        say(f"Cannot read {'all of ' if in_part else ''}{source}: {error}")
+
+
 def say_passed_over(files: int) -> None:
     if files:
         say(f"Passed over {count(files, 'file')} of other kinds than photos and clips.")

@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 import facehull
 from facehull.cli import options as o
 from facehull.cli.face_rows import clock
-from facehull.cli.output import count, finish, say
+from facehull.cli.output import count, finish, say, say_unreadable
 
 commands = Typer()
 
@@ -34,8 +34,7 @@ def redact(
     copies, failed = 0, False
     with call.opening() as (gallery, progress), call.results(["source", "copy", "hidden", "left visible"]) as results:
         for each in redact_each(gallery.consent(keep, only), paths, out, progress):
-            if each.error:
-                say(f"Cannot read {'all of ' if each.copy else ''}{each.source}: {each.error}")
+            say_unreadable(each.source, each.error, in_part=bool(each.copy))
             seen = Counter(match.name or "unknown" for match in each.visible)
             visible = ", ".join(name + f" ({faces})" * (faces > 1) for name, faces in seen.items())
             results.add(redacted_record(each), *[[each.source, each.copy, each.hidden, visible]] * bool(each.copy))

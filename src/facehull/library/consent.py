@@ -42,9 +42,9 @@ class Consent:
         self._namer = replace(
             Namer.of(session), rate=min(options.stranger_rate, STRANGER_RATE if only else KEEPING_RATE)
         )
-        for person in self._people.keys() - set(self._namer.matcher.directory.people.tolist()):
+        if unusable := self._people.keys() - set(self._namer.matcher.directory.people.tolist()):
             raise UsageError(
-                f"{self._people[person]} has no face in use, and cannot be recognised; add a photo of them"
+                f"{self._people[unusable.pop()]} has no face in use, and cannot be recognised; add a photo of them"
             )
 
     @property

@@ -49,9 +49,11 @@ class Packs:
         for block in range(guesses.last_face(connection) // FACES_A_PACK + 1):
             token, pack = self._kept.get(block, (None, None))
             if pack is None or token != tokens.get(block, state):
-                is_stored = block in tokens
-                pack = packs.read_pack(connection, block, population.width) if is_stored else None
-                pack = pack or _made(connection, block, population)
+                pack = (
+                    packs.read_pack(connection, block, population.width)
+                    if block in tokens
+                    else _made(connection, block, population)
+                )
             if population.width <= _WIDEST_KEPT:
                 kept[block] = tokens.get(block, state), pack
             yield pack

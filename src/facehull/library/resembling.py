@@ -8,6 +8,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix
 from facehull.core.graph_ranking import rank_on_graph
 from facehull.core.likeness import likeness
+from facehull.core.samples import group_rows
 from facehull.errors import NoFaceError, UnreadableError, UsageError
 from facehull.library.identification import pooled_descriptors
 from facehull.library.session import Session
@@ -84,10 +85,9 @@ def _with_copies(view: View, faces: list[int], wanted: Filter) -> list[tuple[int
 
 def _with_their_groups(view: View, faces: Indices, sure: Matrix, passing: Matrix) -> set[int]:
     """A sure face vouches for those of its group that `verify` would pass, if most of the group would."""
-    groups, members = guesses.answers_for(view.connection, faces), defaultdict(list)
-    for row, face in enumerate(faces.tolist()):
-        members[groups.get(face, -face)].append(row)
-    vouched = [rows for rows in members.values() if sure[rows].any() and passing[rows].mean() > 0.5]
+    groups = guesses.answers_for(view.connection, faces)
+    members = group_rows(np.array([groups.get(face, -face) for face in faces.tolist()], int))
+    vouched = [rows for rows in members if sure[rows].any() and passing[rows].mean() > 0.5]
     return {*faces[sure].tolist(), *(face for rows in vouched for face in faces[rows][passing[rows]].tolist())}
 
 
