@@ -68,6 +68,12 @@ def test_half_a_face_at_the_edge_is_hidden(models, data, tmp_path):
     assert result.hidden == 2 and np.abs(rgb(result.copy)[70:130, :20].astype(int) - PAINT).max() < 6
 
 
+def test_half_a_face_is_too_doubtful_to_leave_visible(neural_gallery, data, tmp_path):
+    with Gallery(neural_gallery) as gallery:
+        (result,) = facehull.redact(gallery, data / "awkward/people/p01/0.jpg", tmp_path, only="p0")
+    assert (result.hidden, len(result.visible)) == (1, 1)
+
+
 def test_only_its_own_copies_are_replaced(models, trio, tmp_path):
     (out := trio.parent / "out").mkdir()
     (out / "a.jpg").write_text("mine")

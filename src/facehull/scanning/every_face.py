@@ -34,12 +34,13 @@ class Watched:
 
 
 def faces_in_photo(engine: Engine, photo: Photo, *, describe: bool) -> list[tuple[Matrix, Face]]:
-    """Each with its box, which may reach past the edge. A weak detection is not described."""
+    """Each with its box, which may reach past the edge. A weak detection, or half a face, is not described."""
     found = search_photo(engine.detector, photo, lambda: photo, weakest=_WEAKEST_IN_A_PHOTO)[1]
     finer = [face for face in search_finely(engine.detector, photo.pixels) if face.score >= _WEAKEST_IN_A_PHOTO]
 
     def face(detection: Detection) -> Face:
-        if not describe or detection.score < engine.detector.accepted:
+        is_half = detection in finer and (detection.box[0] < 0 or detection.box[2] > photo.size[0])
+        if not describe or is_half or detection.score < engine.detector.accepted:
             return face_of(detection, photo.size, ())
         return face_of(detection, photo.size, (engine.sample(photo.pixels, engine.refine(photo.pixels, detection)),))
 
