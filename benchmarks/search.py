@@ -11,7 +11,7 @@ from benchmarks.data import DATA, central, loose_scans, scans
 from benchmarks.galleries import gallery_of, scanned_as
 from benchmarks.open_set_cases import flat
 from benchmarks.report import percent, table
-from facehull.library import resembling
+from facehull.library import resembling, scenes
 from facehull.research.metrics import share_by_people
 
 
@@ -33,7 +33,7 @@ def library_of(photos):
 
 
 def like(gallery, scan, **options):
-    with patch.object(resembling, "scan_files", lambda *_: [main_face(scan)]):
+    with patch.object(scenes, "scan_files", lambda *_: [main_face(scan)]):
         return {file.source for file in gallery.find_like(path_of(scan), each_copy=True, **options)}
 
 

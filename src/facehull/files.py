@@ -1,17 +1,37 @@
 """Writing files so that an interruption leaves no half of one, and a person's name steers no path."""
 
 import hashlib
+import io
 import os
 import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from facehull.errors import UsageError, cause_of
+from facehull.errors import UnreadableError, UsageError, cause_of
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|^[. @$#_~-]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+class Sink(io.RawIOBase):
+    """A file that is sent on while it is written."""
+
+    def __init__(self) -> None:
+        self._written: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self._written.append(bytes(content))
+        return len(self._written[-1])
+
+    def take(self) -> bytes:
+        written, self._written = self._written, []
+        return b"".join(written)
 
 
 @contextmanager
@@ -51,6 +71,12 @@ def stamp_of(path: str | bytes | Path) -> str | None:
     except (OSError, ValueError):
         return None
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def check_as_indexed(path: str | Path, stamp: str | None) -> None:
+    """What lies there now may show someone else."""
+    if not (stamp_of(path) or "").startswith(stamp or "?"):
+        raise UnreadableError("it has changed or gone since it was indexed; run `facehull index`")
 
 
 def sha256_of(path: Path) -> str:

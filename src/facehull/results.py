@@ -204,6 +204,66 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
+class Question:
+    """Who are these? Are they that `person`? Or is the named person in `groups` the same as that one?"""
+
+    kind: Literal["who", "is", "same"]
+    faces: tuple[int, ...]
+    groups: tuple[int, ...]
+    person: int | None
+    size: int
+    """The number of faces that the answer decides."""
+    name: str | None = None
+    """The `person`'s."""
+    other_name: str | None = None
+    """Of whoever may be the "same"."""
+
+    @property
+    def key(self) -> str:
+        """The same for as long as it is about the same faces."""
+        return f"face {self.faces[0]}" if self.faces else f"group {self.groups[0]}"
+
+
+@dataclass(frozen=True)
+class SceneFace:
+    key: int
+    """Tells it from the other faces of its file."""
+    face: Face
+    group: int | None = None
+    name: str | None = None
+    label: Literal["is", "not", "hidden"] | None = None
+    rejected: tuple[tuple[int, str | None], ...] = ()
+    """The numbers and names of those whom the user has said that it is not."""
+    company: int | None = None
+    """In a file that is not stored: the same for the tracks that look like one person."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A photo or clip with all its faces."""
+
+    source: str
+    is_video: bool
+    size: tuple[int, int] | None
+    taken: str | None
+    error: str | None
+    faces: tuple[SceneFace, ...]
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Whom one face of a scene is most like."""
+
+    closest: str | None
+    score: float
+    threshold: float
+    runner_up: str | None
+    runner_up_score: float | None
+    support: tuple[tuple[int, int], ...]
+    """The files and numbers of that person's faces on which this rests."""
+
+
+@dataclass(frozen=True)
 class Grouping:
     groups: tuple[Group, ...]
     """Largest first."""

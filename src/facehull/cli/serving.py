@@ -18,7 +18,7 @@ commands = Typer()
 def serve(
     call: o.Call,
     folder: Annotated[
-        Path | None, Argument(metavar="[FOLDER]", help="Photos and clips for the Sort page.", show_default=False)
+        Path | None, Argument(metavar="[FOLDER]", help="Photos and clips to take into the library.", show_default=False)
     ] = None,
     port: Annotated[int, Option("--port", min=0, max=65535, metavar="PORT", help="0 takes any free port.")] = 8137,
     max_upload: Annotated[

@@ -108,11 +108,13 @@ def acting(session: Session, verb: str, resumed: int | None = None) -> Iterator[
         log.drop_if_empty(connection, action.id)
 
 
-def undo(session: Session) -> Correction:
+def undo(session: Session, number: int | None) -> Correction:
     with session.database.changing() as connection:
         last = log.last_action(connection)
         if last is None:
             raise UsageError("there is nothing to undo")
+        if number not in (None, last[0]):
+            raise UsageError("that is no longer the last decision, so nothing was undone")
         faces, concerned = log.effects_of(connection, last[0])
         taken_back, files = _correction(connection, last[1], faces, concerned), guesses.files_of(connection, faces)
         log.take_back(connection, last[0])

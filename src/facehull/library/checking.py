@@ -22,7 +22,7 @@ TWIN_RATE = 0.001
 def check(session: Session) -> Findings:
     snapshot, workers = session.snapshot(), session.workers()
     matcher, names = snapshot.matcher, snapshot.names
-    twins = list(_twins(matcher)) if matcher else []
+    twins = list(twins_in(matcher)) if matcher else []
     twinned = {(a, b) for first, second, _ in twins for a, b in ((first, second), (second, first))}
     suspects: list[tuple[EnrolledFace, str]] = []
     for number, batch in enumerate(batched(sorted(names, key=lambda person: name_key(names[person])), 100)):
@@ -47,7 +47,7 @@ def _suspects(
                 )
 
 
-def _twins(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
+def twins_in(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
     ids, vectors = matcher.directory.people, matcher.directory.means
     # Two means are steadier than a face and a mean, and so more alike: the bar is a spread higher.
     bar = matcher.threshold(TWIN_RATE) + matcher.strangers.spread

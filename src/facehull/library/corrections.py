@@ -52,16 +52,36 @@ def give_name(action: Action, name: str, faces: Sequence[int], groups: Sequence[
     action.say_is(stored_faces.existing(action.connection, faces), person)
 
 
+@_decision("move")
+def move(action: Action, faces: Sequence[int], into: int) -> None:
+    _check_some(faces, ())
+    person = people.person_numbered(action.connection, into)
+    action.concerns(person)
+    action.say_is(stored_faces.existing(action.connection, faces), person)
+
+
 @_decision("reject")
-def reject(action: Action, name: str, faces: Sequence[int], groups: Sequence[int]) -> None:
+def reject(action: Action, who: str | int, faces: Sequence[int], groups: Sequence[int]) -> None:
+    """Of a named person in `groups`, the faces that the user has labelled are enough to tell the two apart."""
     _check_some(faces, groups)
-    connection, person = action.connection, people.person_named(action.connection, name)
+    connection, person = action.connection, people.person_meant(action.connection, who)
     action.concerns(person)
     action.say_not(stored_faces.existing(connection, faces), person)
     for group in (people.person_numbered(connection, group) for group in groups):
         if group == person:
-            raise UsageError(f"that group is {name}; to take the name off it, use `facehull unname`")
-        action.say_not(guesses.faces_answered_as(connection, group), person)
+            raise UsageError(f"that group is {who}; to take the name off it, use `facehull unname`")
+        theirs = guesses.faces_answered_as(connection, group)
+        if people.state_of(connection, group).name:
+            theirs = [label.face for label in labels.labels_about(connection, group, "is")]
+        action.say_not(theirs, person)
+
+
+@_decision("restore")
+def restore(action: Action, faces: Sequence[int], who: str | int | None) -> None:
+    _check_some(faces, ())
+    connection, person = action.connection, who and people.person_meant(action.connection, who)
+    said = labels.labels_on(connection, stored_faces.with_copies(connection, stored_faces.existing(connection, faces)))
+    action.revoke(label for label in said if label.kind == "not" and person in (None, label.person))
 
 
 @_decision("take back rejections")

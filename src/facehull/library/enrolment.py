@@ -75,6 +75,13 @@ class Enrolment:
         for entries in by_person:
             paired = zip(entries, islice(scans, len(entries)), strict=True)
             self._add_person(entries[0][0].name or "", [(named, arrival, scan) for (named, arrival), scan in paired])
+        return self._outcome()
+
+    def add_scanned(self, name: str, scanned: Iterable[tuple[Arrival, Scan]]) -> Added:
+        self._add_person(name, [(Named(arrival.item, name), arrival, scan) for arrival, scan in scanned])
+        return self._outcome()
+
+    def _outcome(self) -> Added:
         added = Added(dict(self._enrolled), tuple(self._files), self._passed_over, tuple(self._mixed))
         if not (added.enrolled or added.already_there):
             raise NothingEnrolledError(added)

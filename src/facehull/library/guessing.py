@@ -59,11 +59,11 @@ def settle(session: Session, workers: Workers, *, sort: bool = False, patience: 
     return new
 
 
-def settle_for_view(session: Session, workers: Workers) -> None:
+def settle_for_view(session: Session, workers: Workers, patience: float = MOMENT) -> None:
     """A view does not wait for a writer. Labels show at once regardless, and the guesses follow at the next view."""
     session.settings()
     with suppress(GalleryError):
-        settle(session, workers, patience=MOMENT)
+        settle(session, workers, patience=patience)
 
 
 def _name_again(session: Session, stale: dict[int, int], workers: Workers, patience: float) -> None:

@@ -4,6 +4,7 @@ Work is saved every few seconds, and nothing is dropped before the end, so a run
 next one goes on from there.
 """
 
+import math
 import os
 import time
 from collections import Counter
@@ -45,9 +46,20 @@ class _Search:
 
 
 class Indexing:
-    """One run. With `again`, files are searched even if they have not changed."""
+    """One run. With `again`, files are searched even if they have not changed.
 
-    def __init__(self, session: Session, sources: Sources | None, workers: Workers, *, again: bool = False) -> None:
+    `in_stages`, the faces are sorted each time that their number has doubled, so that there are people to see early.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        sources: Sources | None,
+        workers: Workers,
+        *,
+        again: bool = False,
+        in_stages: bool = False,
+    ) -> None:
         self._session, self._workers, self._again = session, workers, again
         self._settings = session.settings() if sources is None else session.create(workers.progress)
         self._way = None if sources is None else "crop" if session.options.aligned else "faces"
@@ -59,6 +71,8 @@ class Indexing:
         self._renamed_folders: set[bytes] = set()
         self._watch: ErasureWatch | None = None
         self._done = self._due = 0
+        self._next_stage = _FILES_A_ROUND if in_stages else math.inf
+        self._sorted: list[int] = []
 
     def run(self) -> Indexed:
         due = []
@@ -76,12 +90,15 @@ class Indexing:
         # What was edited is searched last, when it is known whether its earlier content has turned up elsewhere.
         for paths in batched(sorted(due, key=lambda path: self.survey.entries[path].known is None), _FILES_A_ROUND):
             self._search(self._locate(paths))
+            if self._next_stage <= self._done <= self._due - _FILES_A_ROUND:
+                self._sorted += settle(self._session, Workers(), sort=True)
+                self._next_stage = 2 * self._done
         self._search(list(self._edited.values()))
         offline = self._drop_what_has_gone()
         tags = TagReading(self._session, self.survey, again=self._again)
         tags.run()
         pack_full_blocks(self._session)
-        return self._account(offline, settle(self._session, self._workers, sort=True), tags)
+        return self._account(offline, self._sorted + settle(self._session, self._workers, sort=True), tags)
 
     @property
     def passed_over(self) -> int:

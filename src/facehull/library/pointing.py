@@ -2,44 +2,43 @@
 
 from collections.abc import Sequence
 
+from facehull.arrays import Matrix
 from facehull.errors import NoFaceError, UnreadableError, UsageError
 from facehull.library.actions import acting
+from facehull.library.identification import pooled_descriptors
 from facehull.library.intake import Arrival, Intake
+from facehull.library.scenes import GivenFile
 from facehull.library.session import Session
+from facehull.matching.candidates import candidates_in, describe_crowd
 from facehull.media.sources import Item, Source
 from facehull.names import clean_name
 from facehull.results import Correction
 from facehull.scanning.drawn import scan_box
-from facehull.scanning.scan import Wanted
-from facehull.scanning.scanner import scan_files
 from facehull.store import people
 from facehull.store.settings import check_unchanged
 
-_SAMPLES_OF_A_REJECTION = 12
 
-
-def reject_in_file(session: Session, name: str, source: Source, at: float | None) -> Correction:
+def reject_in_file(session: Session, name: str | int, source: Source, at: float | None) -> Correction:
     """Of the face that is most like that person. Nothing else of the file is stored."""
     with session.database.reading() as connection:
-        person = people.person_named(connection, name)
-    (engine, settings), item = session.prepare(), _one_file(session, source)
-    arrival, matcher = Arrival.if_readable(item), session.snapshot().matcher
-    (scan,) = scan_files([item], engine, Wanted(crops=True), session.workers())
-    seen = [face for face in scan.faces if at is None or (face.start or 0) <= at <= (face.end or at)]
+        person = people.person_meant(connection, name)
+    given, matcher = _with_faces(session, source), session.snapshot().matcher
+    faces = given.scan.faces
+    seen = [key for key, face in enumerate(faces) if at is None or (face.start or 0) <= at <= (face.end or at)]
     if not seen:
-        raise (UnreadableError if scan.error else NoFaceError)(f"{scan.source}: {scan.error or 'no face found'}")
+        raise NoFaceError(f"{given.scan.source}: no face found at {at} s")
     if matcher is None or person not in matcher.directory.people:
         raise UsageError(f"{name} has no face in use, so nobody is taken for them")
-    mistaken = max(seen, key=lambda face: matcher.likeness(face.descriptors, person))
-    with acting(session, "reject") as action:
-        check_unchanged(action.connection, settings)
-        person, intake = people.person_named(action.connection, name), Intake(action.connection, engine.population)
-        faces = intake.store_some(intake.open_file(arrival, scan), scan, [mistaken.thinned(_SAMPLES_OF_A_REJECTION)])
-        intake.finish()
-        action.concerns(person)
-        action.say_not(faces, person)
-        action.follow(session)
-        return action.report()
+    return given.reject(name, [max(seen, key=lambda key: matcher.likeness(faces[key].descriptors, person))])
+
+
+def direction_of(session: Session, source: Source, number: int | None) -> Matrix:
+    """Of the one person in a photo or clip, or of the one with that number."""
+    scan, population = _with_faces(session, source).scan, session.engine().population
+    crowd = candidates_in(scan.faces, scan.size, population)
+    if (number is None and crowd[1:]) or not 0 < (1 if number is None else number) <= len(crowd):
+        raise NoFaceError(f"{scan.source} shows {describe_crowd(crowd)}; choose one with --face NUMBER")
+    return population.directions(pooled_descriptors([crowd[(number or 1) - 1].faces])).mean(0)
 
 
 def name_in_box(session: Session, name: str, source: Source, box: Sequence[float], at: float | None) -> Correction:
@@ -59,6 +58,13 @@ def name_in_box(session: Session, name: str, source: Source, box: Sequence[float
         action.say_is([face], person, confirmed=scan.faces[0].score > 0 or not is_new)
         action.follow(session)
         return action.report()
+
+
+def _with_faces(session: Session, source: Source) -> GivenFile:
+    (given,) = GivenFile.each_of(session, [_one_file(session, source)], session.workers())
+    if not (scan := given.scan).faces:
+        raise (UnreadableError if scan.error else NoFaceError)(f"{scan.source}: {scan.error or 'no face found'}")
+    return given
 
 
 def _one_file(session: Session, source: Source) -> Item:

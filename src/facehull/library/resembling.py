@@ -9,18 +9,11 @@ from facehull.arrays import Indices, Matrix
 from facehull.core.graph_ranking import rank_on_graph
 from facehull.core.likeness import likeness
 from facehull.core.samples import group_rows
-from facehull.errors import NoFaceError, UnreadableError, UsageError
-from facehull.library.identification import pooled_descriptors
-from facehull.library.session import Session
 from facehull.library.shortlists import SHORTLIST, Shortlister, best_of
 from facehull.library.views import View
-from facehull.matching.candidates import candidates_in, describe_crowd
 from facehull.matching.strangers import among_a_library, cautious_pairs
-from facehull.media.sources import Source
 from facehull.options import STRANGER_RATE
 from facehull.results import GroupedFile
-from facehull.scanning.scan import Wanted
-from facehull.scanning.scanner import scan_files
 from facehull.store import faces as stored_faces
 from facehull.store import guesses, queries, views
 from facehull.store.queries import Filter
@@ -29,20 +22,6 @@ MOST_RANKED = 5000
 _LEADS, _NEAR_THE_LEADS = 8, 400
 _NEAREST_SEEDS, _TIE_BREAK = 2, 1 / 50
 _PACKING_ERROR = 0.01
-
-
-def direction_of(session: Session, source: Source, number: int | None) -> Matrix:
-    """Of the one person in a photo or clip, or of the one with that number."""
-    engine, items = session.engine(), session.items(source)
-    if len(items) != 1 or items[0].below:
-        raise UsageError("give one photo or clip to search by, not a folder")
-    (scan,) = scan_files(items, engine, Wanted(), session.workers())
-    if not scan.faces:
-        raise (UnreadableError if scan.error else NoFaceError)(f"{scan.source}: {scan.error or 'no face found'}")
-    crowd = candidates_in(scan.faces, scan.size, engine.population)
-    if (number is None and crowd[1:]) or not 0 < (1 if number is None else number) <= len(crowd):
-        raise NoFaceError(f"{scan.source} shows {describe_crowd(crowd)}; choose one with --face NUMBER")
-    return engine.population.directions(pooled_descriptors([crowd[(number or 1) - 1].faces])).mean(0)
 
 
 def files_like(view: View, probe: Matrix, wanted: Filter, top: int | None, *, each_copy: bool) -> list[GroupedFile]:

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,22 +33,17 @@ _SYSTEM_NAMES = frozenset(
 
 
 @dataclass(frozen=True, eq=False)
-class OpenFile:
-    """A file without a name, such as an upload. It is read by one reader at a time."""
+class Nameless:
+    """A file without a name, such as an upload."""
 
-    file: IO[bytes]
-
-    def reopen(self) -> IO[bytes]:
-        reader = os.fdopen(os.dup(self.file.fileno()), "rb")
-        reader.seek(0)
-        return reader
+    open: Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True, eq=False)
 class Item:
     label: str
     """The path as the user gave it, joined with the file's path below it."""
-    content: str | Path | OpenFile | bytes | Image.Image | np.ndarray
+    content: str | Path | Nameless | bytes | Image.Image | np.ndarray
     """A listing leaves its paths as text, since making a `Path` costs more than looking at the file."""
     below: tuple[str, ...] = ()
     """The file's path below the folder that the user gave; empty if the user named the file itself."""
@@ -59,8 +54,8 @@ class Item:
             raise UnreadableError(self.problem)
         if isinstance(self.content, bytes):
             return io.BytesIO(self.content)
-        if isinstance(self.content, OpenFile):
-            return self.content.reopen()
+        if isinstance(self.content, Nameless):
+            return self.content.open()
         path = Path(self.path or "")
         try:
             status = path.stat()
@@ -105,6 +100,9 @@ class Item:
 
     def absolute(self) -> "Item":
         """The same item for a process with another working folder."""
+        if isinstance(self.content, Nameless):
+            with self.open() as file:
+                return replace(self, content=file.read())
         return replace(self, content=Path(self.path).absolute()) if self.path else self
 
     @property
@@ -162,6 +160,10 @@ def items_of(sources: Sources) -> Iterator[Item]:
             yield Item(label, Path(label), problem=None if label else "the path is empty")
 
 
+def is_system_name(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+
+
 def _walk(root: str) -> Iterator[Item]:
     real_root = os.path.realpath(root)
     visited: set[str] = set()
@@ -174,9 +176,7 @@ def _walk(root: str) -> Iterator[Item]:
             visited.add(real_folder)
             try:
                 with os.scandir(label) as listing:
-                    entries = [
-                        each for each in listing if each.name[0] != "." and each.name.lower() not in _SYSTEM_NAMES
-                    ]
+                    entries = [each for each in listing if not is_system_name(each.name)]
             except OSError as error:
                 yield Item(label, Path(label), below, f"cannot list the folder: {cause_of(error)}")
                 continue

@@ -1,7 +1,9 @@
 """Clips as a stream of upright frames, each at its own time."""
 
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -11,7 +13,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from facehull.arrays import Pixels
-from facehull.errors import NotMediaError, UnreadableError, cause_of
+from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
 from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
 from facehull.media.photo import check_size
 from facehull.media.times import first_time
@@ -24,6 +26,7 @@ _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
 THUMBNAIL_SIZE = (64, 36)
 MAX_FRAME_PIXELS = 70_000_000
 _MISSING_SECONDS, _LONGEST_PAUSE = 0.5, 10.0
+_WORTH_SEEKING, _KEY_FRAMES_APART, _MEASURED_UP_TO = 1.0, 10.0, 200_000_000
 _TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{1,3})")
 
 
@@ -64,8 +67,8 @@ class Frame:
 class Clock:
     """Times that only rise, from a stream's own: raw streams have none, and joined ones start again or leap."""
 
-    def __init__(self, longest_pause: float) -> None:
-        self._longest_pause, self._shift, self._last, self._next = longest_pause, 0.0, -np.inf, 0.0
+    def __init__(self, longest_pause: float, start: float = 0.0) -> None:
+        self._longest_pause, self._shift, self._last, self._next = longest_pause, 0.0, -np.inf, start
 
     def continued(self, time: float | None, duration: float) -> float:
         if time is None:
@@ -96,6 +99,8 @@ class Clip:
         self.start = (self.container.start_time or 0) / av.time_base
         self.duration: float | None = self.container.duration / av.time_base if self.container.duration else None
         self.problem: str | None = None
+        self.first = self._sought = 0.0
+        self._file, self._bytes = file, _size_of(file)
         self._clock = self.new_clock()
         self._thumbnailer = VideoReformatter()
         self._layout: tuple[tuple[int, int], tuple[int, int, int, int]] | None = None
@@ -128,7 +133,45 @@ class Clip:
 
     def new_clock(self) -> Clock:
         """For one stream. Broadcast containers can be joined end to end, and only there is a leap no real pause."""
-        return Clock(_LONGEST_PAUSE if self.container.format.name in ("mpegts", "mpeg") else np.inf)
+        return Clock(_LONGEST_PAUSE if self._is_broadcast else np.inf, self._sought)
+
+    def share_done(self, time: float) -> float:
+        """By the bytes that are read, where the clip's length is not stored or cannot be trusted."""
+        if self.duration and not self._is_broadcast:
+            return min(time / self.duration, 1)
+        return self._file.tell() / self._bytes
+
+    def measure(self) -> float:
+        """Its length. If that is not stored, the clip is read to its end."""
+        if self.duration and (self._bytes > _MEASURED_UP_TO or not self._is_broadcast):
+            return self.duration
+        clock, end = self.new_clock(), 0.0
+        with suppress(av.FFmpegError):
+            for packet in filter(lambda packet: packet.size, self.container.demux(self.stream)):
+                unit, stamp = float(packet.time_base), packet.pts if packet.dts is None else packet.dts
+                duration = (packet.duration or 0) * unit or 1 / self.rate
+                end = clock.continued(stamp and stamp * unit - self.start, duration) + duration
+        return end
+
+    def skip_to(self, time: float) -> None:
+        """Frames begin with the one that shows at this time. Those before it are decoded only where need be."""
+        early = time - _KEY_FRAMES_APART * self._is_broadcast
+        if self.duration and early > _WORTH_SEEKING and time <= self.duration:
+            next(self.frames())  # It says what shape the clip has.
+            self.container.seek(round((early + self.start) * av.time_base))
+            self._sought = early
+            self._clock = self.new_clock()
+        self.first = time
+
+    def frame_at(self, time: float) -> Frame:
+        self.skip_to(time)
+        for frame in self.frames():
+            return frame
+        raise UsageError(f"the clip ends before {time} s")
+
+    @property
+    def _is_broadcast(self) -> bool:
+        return self.container.format.name in ("mpegts", "mpeg")
 
     def frames(self) -> Iterator[Frame]:
         return (part for part in self.frames_and_sound() if isinstance(part, Frame))
@@ -152,7 +195,8 @@ class Clip:
                     continue
                 for frame in decoded:
                     last = self._wrap(frame)
-                    yield last
+                    if last.time + last.duration > self.first:
+                        yield last
         except (av.FFmpegError, OSError) as error:
             damage = damage or f"damaged near {reached:.1f} s ({cause_of(error)})"
         if last is None:
@@ -190,6 +234,12 @@ class _Unnamed:
             return self._file.seek(offset, whence)
         except (OSError, ValueError):  # FFmpeg probes before the start of a short file, and expects a refusal.
             return -1
+
+
+def _size_of(file: IO[bytes]) -> int:
+    position, size = file.tell(), file.seek(0, io.SEEK_END)
+    file.seek(position)
+    return size
 
 
 def _check_frame_size(width: int, height: int) -> None:

@@ -1,6 +1,7 @@
 """Writing a clip again with its frames redrawn, and its times and sound kept."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import av
 
 from facehull.arrays import Pixels
 from facehull.errors import UnreadableError, cause_of
-from facehull.files import replacing
+from facehull.files import Sink, replacing
 from facehull.media.video import Clip, Frame
 
 _TIME_BASE = Fraction(1, 90_000)
@@ -20,19 +21,29 @@ def rewrite_clip(
     clip: Clip, target: Path, redraw: Callable[[Frame], Pixels], *, label: str = "VideoHandler", fastest: bool = False
 ) -> None:
     """As H.264 in MP4. Sound is copied if every player knows its codec, else it becomes AAC."""
+    with replacing(target) as draft:
+        deque(_encode(clip, str(draft), {"movflags": "faststart"}, redraw, label, fastest), 0)
+
+
+def stream_clip(clip: Clip, redraw: Callable[[Frame], Pixels]) -> Iterator[bytes]:
+    """The same in fragments, which can be played as they come."""
+    sink, layout = Sink(), {"movflags": "delay_moov+default_base_moof", "frag_duration": "300000", "flush_packets": "1"}
+    yield from filter(None, (sink.take() for _ in _encode(clip, sink, layout, redraw, "VideoHandler", True)))
+
+
+def _encode(
+    clip: Clip, target: Any, layout: dict[str, str], redraw: Callable[[Frame], Pixels], label: str, fastest: bool
+) -> Iterator[None]:
+    """Pauses after each frame, and at the end."""
     try:
-        with (
-            replacing(target) as draft,
-            av.open(str(draft), "w", format="mp4", options={"movflags": "faststart"}) as output,
-        ):
+        with av.open(target, "w", format="mp4", options=layout) as output:
             options = {"crf": "23" if fastest else "20", "preset": "ultrafast" if fastest else "veryfast"}
             picture = output.add_stream("libx264", rate=clip.stream.guessed_rate or 25, options=options)
             picture.metadata["handler_name"] = label
             picture.pix_fmt, picture.thread_type = "yuv420p", "AUTO"
             picture.time_base = picture.codec_context.time_base = _TIME_BASE
-            picture.codec_context.colorspace = picture.codec_context.color_primaries = (
-                picture.codec_context.color_trc
-            ) = 1
+            codec = picture.codec_context
+            codec.colorspace = codec.color_primaries = codec.color_trc = 1
             sound, started = _Sound(clip, output), False
             for part in clip.frames_and_sound():
                 if not isinstance(part, Frame):
@@ -43,11 +54,14 @@ def rewrite_clip(
                     picture.height, picture.width = (max(2, side // 2 * 2) for side in pixels.shape[:2])
                 frame = av.VideoFrame.from_ndarray(pixels[: picture.height, : picture.width], "rgb24")
                 frame = frame.reformat(picture.width, picture.height, "yuv420p", dst_colorspace="ITU709")
-                frame.pts, frame.time_base, started = round(part.time / _TIME_BASE), _TIME_BASE, True
+                frame.pts, frame.time_base = round(max(part.time - clip.first, 0) / _TIME_BASE), _TIME_BASE
                 output.mux(picture.encode(frame) + sound.ready())
+                started = True
+                yield
             output.mux(picture.encode() + sound.ready(flush=True))
     except av.FFmpegError as error:
-        raise UnreadableError(f"cannot write {target.name}: {cause_of(error)}") from error
+        raise UnreadableError(f"cannot write the copy: {cause_of(error)}") from error
+    yield
 
 
 class _Sound:
@@ -55,7 +69,7 @@ class _Sound:
 
     def __init__(self, clip: Clip, output: Any) -> None:
         self._source = next((stream for stream in clip.container.streams.audio if stream.codec_context), None)
-        self._start = clip.start
+        self._start, self._first = clip.start, clip.first
         self._waiting: list[Any] = []
         self._clock = clip.new_clock()
         if self._source is not None:
@@ -69,7 +83,9 @@ class _Sound:
             return
         unit = float(packet.time_base)
         time = self._clock.continued(packet.dts * unit - self._start, (packet.duration or 1) * unit)
-        packet.dts = packet.pts = round(time / unit)
+        if self._first and time < self._first:
+            return
+        packet.dts = packet.pts = round((time - self._first) / unit)
         if self._copies:
             packet.stream = self._stream
             self._waiting.append(packet)

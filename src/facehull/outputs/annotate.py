@@ -137,8 +137,8 @@ def _annotate_clip(
     with item.open() as file, Clip(file) as clip:
 
         def redraw(frame: Frame) -> Pixels:
-            if progress and clip.duration:
-                progress(min(frame.time / clip.duration, 1))
+            if progress:
+                progress(clip.share_done(frame.time))
             present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
             return draw_labels(
                 frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]

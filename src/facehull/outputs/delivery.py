@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from facehull.errors import FacehullError, UsageError, cause_of
-from facehull.files import replacing, stamp_of
+from facehull.files import check_as_indexed, replacing
 from facehull.options import PathLike
 from facehull.results import Delivered, GroupedFile, Problem
 
@@ -24,8 +24,7 @@ def deliver(files: Iterable[GroupedFile], folder: PathLike, *, link: bool = Fals
     for file in (file for file in files if file.appearances):
         source = Path(file.source).absolute()
         try:
-            if not (stamp_of(source) or "").startswith(file.stamp or "?"):  # It may show someone else by now.
-                raise UsageError("it has changed or gone since it was indexed; run `facehull index`")
+            check_as_indexed(source, file.stamp)
             if target.holds(source, link):
                 there += 1
             else:

@@ -1,11 +1,15 @@
 """Any photo or clip in a form that every browser shows."""
 
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+from facehull.arrays import Pixels
 from facehull.errors import NotMediaError
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
+from facehull.media.video import Clip, Frame
+from facehull.media.video_writer import rewrite_clip, stream_clip
 from facehull.vision.detection import shrink
 
 PHOTO_SIDE, VIDEO_SIDE = 1600, 854
@@ -14,12 +18,41 @@ PHOTO_SIDE, VIDEO_SIDE = 1600, 854
 def preview(item: Item) -> tuple[bytes, str]:
     """The content and its media type."""
     try:
-        return encode_jpeg(shrink(item.photo(at_least=PHOTO_SIDE).pixels, PHOTO_SIDE)[0]), "image/jpeg"
+        return _shrunk(item.photo(at_least=PHOTO_SIDE).pixels, PHOTO_SIDE), "image/jpeg"
     except NotMediaError:
-        from facehull.media.video import Clip
-        from facehull.media.video_writer import rewrite_clip
-
+        pass
     with item.open() as file, Clip(file) as clip, tempfile.TemporaryDirectory() as folder:
-        target = Path(folder, "preview.mp4")
-        rewrite_clip(clip, target, lambda frame: shrink(frame.pixels(), VIDEO_SIDE)[0], fastest=True)
+        rewrite_clip(clip, target := Path(folder, "preview.mp4"), _small, fastest=True)
         return target.read_bytes(), "video/mp4"
+
+
+def still(item: Item, side: int, at: float = 0) -> bytes:
+    """An upright JPEG of at most this side. Of a clip, the frame `at` that second."""
+    try:
+        return _shrunk(item.photo(at_least=side).pixels, side)
+    except NotMediaError:
+        with item.open() as file, Clip(file) as clip:
+            return _shrunk(clip.frame_at(at).pixels(), side)
+
+
+def playable_from(item: Item, start: float) -> Iterator[bytes]:
+    """H.264 from that second on, converted only as far as it is read."""
+    with item.open() as file, Clip(file) as clip:
+        clip.skip_to(start)
+        yield from stream_clip(clip, _small)
+
+
+def playing_of(item: Item) -> tuple[float, str | None]:
+    """A clip's length, and its media type if a browser may be able to seek in the file as it is."""
+    with item.open() as file, Clip(file) as clip:
+        container = clip.container.format.name
+        media_type = "video/mp4" if "mp4" in container else "video/webm" if "webm" in container else None
+        return clip.measure(), media_type if item.path and clip.duration and abs(clip.start) < 0.1 else None
+
+
+def _shrunk(pixels: Pixels, side: int) -> bytes:
+    return encode_jpeg(shrink(pixels, side)[0])
+
+
+def _small(frame: Frame) -> Pixels:
+    return shrink(frame.pixels(), VIDEO_SIDE)[0]

@@ -19,6 +19,7 @@ from facehull.results import (
     Identified,
     Match,
     Redacted,
+    SceneFace,
     Suggestion,
     Timeline,
 )
@@ -60,6 +61,18 @@ class SuggestionRecord(AppearanceRecord):
     source: str
     faces: int
     """How many it stands for."""
+
+
+class SceneFaceRecord(PlaceRecord):
+    key: int
+    id: int | None
+    group: int | None
+    person: str | None
+    label: Literal["is", "not", "hidden"] | None
+    rejected: list[tuple[int, str | None]]
+    company: int | None
+    time: float | None
+    path: list[list[float]]
 
 
 class FileRecord(TypedDict):
@@ -160,6 +173,21 @@ def suggestion_record(suggestion: Suggestion) -> SuggestionRecord:
     }
 
 
+def scene_face_record(seen: SceneFace, *, path: bool = True) -> SceneFaceRecord:
+    return {
+        **_place(seen.face),
+        "key": seen.key,
+        "id": seen.face.id,
+        "group": seen.group,
+        "person": seen.name,
+        "label": seen.label,
+        "rejected": list(seen.rejected),
+        "company": seen.company,
+        "time": seen.face.time,
+        "path": _path(seen.face) if path else [],
+    }
+
+
 def redacted_record(result: Redacted) -> RedactedRecord:
     visible = [_match_record(match, paths=False) for match in result.visible]
     return {
@@ -213,7 +241,7 @@ def _match_record(match: Match, paths: bool) -> MatchRecord:
     if match.explanation:
         record["explanation"] = match.explanation
     if paths and match.face.path:
-        record["path"] = [[time, *box] for time, box in match.face.path]
+        record["path"] = _path(match.face)
     return record
 
 
@@ -222,6 +250,10 @@ def _appearance_record(seen: Appearance) -> AppearanceRecord:
     said |= {} if seen.score is None else {"score": seen.score, "confidence": seen.confidence}
     said |= {} if seen.sure is None else {"sure": seen.sure}
     return {**_place(seen.face), **said}  # type: ignore[typeddict-item]
+
+
+def _path(face: Face) -> list[list[float]]:
+    return [[time, *box] for time, box in face.path]
 
 
 def _place(face: Face) -> PlaceRecord:

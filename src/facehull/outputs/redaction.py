@@ -99,13 +99,12 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         return bool(shown)
 
     with item.open() as file, Clip(file) as clip:
-        length = clip.duration or 1
         watched = watch_clip(
             clip,
             consent.engine,
             None if consent.hides_everyone else spare,
             consent.jobs,
-            lambda time: progress("Searching every frame", min(time, length), length),
+            lambda time: progress("Searching every frame", clip.share_done(time), 1),
         )
     starting, frames = defaultdict(list), count()
     for first, boxes in covers_of(watched.sightings, watched.times, watched.shots):
@@ -115,7 +114,7 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
     def redraw(frame: Frame) -> Pixels:
         if (number := next(frames)) >= len(watched.times) or frame.time != watched.times[number]:
             raise UnreadableError("it changed while it was being read; run this again")
-        progress("Writing the copy", min(frame.time, length), length)
+        progress("Writing the copy", clip.share_done(frame.time), 1)
         current = [
             (cover, box) for cover in covers + starting.pop(number, []) if (box := next(cover, None)) is not None
         ]

@@ -44,8 +44,8 @@ def scan_clip(
         try:
             for look in ordered_map(search, chosen_frames(), jobs, ahead=2):
                 ended += tracker.step(look)
-                if progress and clip.duration:
-                    progress(min(look.time / clip.duration, 1))
+                if progress:
+                    progress(clip.share_done(look.time))
                 if len(ended) >= _TRACKS_A_PART:
                     yield Scan(item.label, _faces(ended, size), size=size, is_video=True, last_part=False)
                     ended = []

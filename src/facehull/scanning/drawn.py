@@ -66,7 +66,5 @@ def _frame_at(item: Item, at: float | None) -> tuple[Pixels, float, float]:
     with item.open() as file, Clip(file) as clip:
         if at is None:
             raise UsageError(f"{item.label} is a clip; say at which second the box is, with --at")
-        for frame in clip.frames():
-            if frame.time + frame.duration > at:
-                return frame.pixels(), frame.time, frame.duration
-    raise UsageError(f"{item.label} ends before {at} s")
+        frame = clip.frame_at(at)
+        return frame.pixels(), frame.time, frame.duration

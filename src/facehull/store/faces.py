@@ -9,7 +9,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.errors import UnknownPersonError
-from facehull.face import Crop, Face, Sample
+from facehull.face import Box, Crop, Face, Sample
 from facehull.store.encoding import pack, pack_geometry, unpack, unpack_crop
 from facehull.store.schema import AMONG, Connection, among, column, is_number
 
@@ -52,6 +52,17 @@ def faces_of_file(connection: Connection, file: int, *, drawn: bool = False) -> 
     """All, or only those that the user drew. Their samples have flat descriptors."""
     rows = connection.execute(f"SELECT {FACE_COLUMNS} FROM faces WHERE file = ? AND drawn >= ?", (file, drawn))
     return [replace(face_from(row), samples=read_samples(connection, row[0], with_pictures=drawn)) for row in rows]
+
+
+def seen_in(connection: Connection, file: int) -> list[int]:
+    """The file's faces of which there is something to show."""
+    query = "SELECT DISTINCT faces.id FROM faces JOIN samples ON face = faces.id WHERE file = ?"
+    return column(connection, query, file)
+
+
+def paths_in(connection: Connection, file: int) -> dict[int, tuple[tuple[float, Box], ...]]:
+    rows = connection.execute("SELECT id, path FROM faces WHERE file = ? AND path NOTNULL", (file,))
+    return {face: tuple((time, tuple(box)) for time, box in json.loads(path)) for face, path in rows}
 
 
 def read_samples(connection: Connection, face: int, *, with_pictures: bool = True) -> tuple[Sample, ...]:

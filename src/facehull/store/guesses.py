@@ -151,6 +151,10 @@ def faces_answered_as(connection: Connection, person: int) -> list[int]:
     return column(connection, f"SELECT face FROM guesses WHERE person {FAMILY} ORDER BY face", person)
 
 
+def has_faces(connection: Connection, person: int) -> bool:
+    return bool(column(connection, f"SELECT 1 FROM guesses WHERE person {FAMILY} LIMIT 1", person))
+
+
 def clusters_covered_by(connection: Connection, person: int) -> list[int]:
     """The groups that show no face of their own, since most are taken for this person."""
     touched = f"SELECT root FROM guesses JOIN people ON people.id = cluster WHERE person {FAMILY}"

@@ -150,6 +150,31 @@ def read_rejections(connection: Connection) -> dict[int, list[bytes]]:
     return rejections
 
 
+def rejected_pairs(connection: Connection) -> list[tuple[int, int | None, int]]:
+    """Each rejected face, the group that it is in now, and the person whom it is not."""
+    return connection.execute(
+        "SELECT face, (SELECT root FROM people WHERE id = guesses.person), root FROM labels INDEXED BY rejections"
+        f" CROSS JOIN guesses USING (face) CROSS JOIN people ON people.id = labels.person WHERE kind = 'not' AND {LIVE}"
+    ).fetchall()
+
+
+def are_apart(connection: Connection, one: int, other: int) -> bool:
+    """Whether a face of either is said not to be the other's."""
+    query = (
+        f"SELECT 1 FROM labels CROSS JOIN guesses USING (face) WHERE labels.person {FAMILY} AND kind = 'not' AND {LIVE}"
+        f" AND +guesses.person {FAMILY} LIMIT 1"
+    )
+    return bool(column(connection, query, one, other) or column(connection, query, other, one))
+
+
+def strays(connection: Connection) -> list[tuple[int, int]]:
+    """The faces that were set aside as someone else's, each with the person to whom it was given."""
+    return connection.execute(
+        "SELECT min(face), root FROM labels CROSS JOIN people ON people.id = person CROSS JOIN faces ON faces.id = face"
+        f" WHERE set_aside = '{STRAY}' AND kind = 'is' AND {LIVE} GROUP BY root, sighting"
+    ).fetchall()
+
+
 def rejections_without_file(connection: Connection, person: int) -> list[Label]:
     """Those from format 1, which did not record where a rejected face came from."""
     unknown = "SELECT digest IS NULL AND x1 IS NULL FROM faces JOIN files ON files.id = file WHERE faces.id = face"

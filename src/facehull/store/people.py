@@ -46,6 +46,11 @@ def person_numbered(connection: Connection, number: int) -> int:
     return found[0]
 
 
+def person_meant(connection: Connection, who: str | int) -> int:
+    """By a name, or by a number."""
+    return person_named(connection, who) if isinstance(who, str) else person_numbered(connection, who)
+
+
 def state_of(connection: Connection, person: int) -> State:
     query = f"SELECT {', '.join(State._fields)} FROM people WHERE id = ?"
     return State(*connection.execute(query, (person,)).fetchone())

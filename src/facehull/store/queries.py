@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from facehull.store.schema import AMONG, FAMILY, LIVE, Connection, among, column
 
 _OTHERS = "SELECT 1 FROM faces AS other JOIN guesses AS its ON its.face = other.id WHERE other.file = faces.file"
-_IS_LOCATED = "x1 NOTNULL AND EXISTS (SELECT 1 FROM locations WHERE file = faces.file)"
+IS_LOCATED = "x1 NOTNULL AND EXISTS (SELECT 1 FROM locations WHERE file = faces.file)"
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class Filter:
         parts += [(f"NOT EXISTS ({_OTHERS} AND its.person {FAMILY})", each) for each in self.absent]
         if self.alone:
             someone_else = f"coalesce(its.person, 0) NOT IN (SELECT id FROM people WHERE root {AMONG})"
-            seen = f"other.x1 NOTNULL AND NOT {_is_hidden('its')}"
+            seen = f"other.x1 NOTNULL AND NOT {is_hidden('its')}"
             parts.append((f"NOT EXISTS ({_OTHERS} AND {seen} AND {someone_else})", among(self.present)))
         for test, moment in ((">=", self.first), ("<", self.last and f"{self.last}~")):
             parts += [(f"(SELECT taken FROM files WHERE id = faces.file) {test} ?", moment)] if moment else []
         if self.files is not None:
             parts.append((f"+faces.file {AMONG}", among(self.files)))
-        return " AND ".join([_IS_LOCATED, *(part for part, _ in parts)]), [value for _, value in parts]
+        return " AND ".join([IS_LOCATED, *(part for part, _ in parts)]), [value for _, value in parts]
 
 
 def pictures_of(connection: Connection, person: int, wanted: Filter) -> Iterator[tuple[int, int]]:
@@ -61,10 +61,10 @@ def sightings_in_view(connection: Connection, faces: Iterable[int] | None, wante
     (condition, values), which = wanted.sql(), "1" if faces is None else f"faces.id {AMONG}"
     query = f"SELECT faces.id, sighting FROM faces CROSS JOIN guesses ON face = faces.id WHERE {which} AND {condition}"
     listed = [] if faces is None else [among(faces)]
-    return dict(connection.execute(f"{query} AND NOT {_is_hidden('guesses')}", (*listed, *values)))
+    return dict(connection.execute(f"{query} AND NOT {is_hidden('guesses')}", (*listed, *values)))
 
 
-def _is_hidden(guess: str) -> str:
+def is_hidden(guess: str) -> str:
     return (
         f"(EXISTS (SELECT 1 FROM labels WHERE labels.face = {guess}.face AND kind = 'hidden' AND {LIVE})"
         " OR EXISTS (SELECT 1 FROM people JOIN people AS root ON root.id = people.root"

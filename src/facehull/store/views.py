@@ -91,6 +91,17 @@ def tally_faces(connection: Connection, faces: Iterable[int]) -> list[Tally]:
     return list(map(Tally._make, rows))
 
 
+def clips_holding(connection: Connection, faces: Iterable[int], groups: Iterable[int]) -> dict[int, int]:
+    """The file of each group that lies in one clip alone, and of each track, by the negative of its number."""
+    rows = connection.execute(
+        f"SELECT -faces.id, file FROM faces JOIN files ON files.id = file WHERE faces.id {AMONG} AND kind = 'video'"
+        " UNION ALL SELECT root, file FROM people JOIN guesses ON person = people.id JOIN faces ON faces.id = face"
+        f" WHERE root {AMONG} GROUP BY root HAVING min(file) = max(file) AND start NOTNULL",
+        (among(faces), among(groups)),
+    )
+    return dict(rows)
+
+
 def count_loose(connection: Connection, folder: bytes | None) -> int:
     query = (
         f"SELECT count(DISTINCT sighting) FROM guesses JOIN faces ON faces.id = face WHERE person ISNULL AND {_WITHIN}"

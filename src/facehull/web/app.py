@@ -15,30 +15,39 @@ from facehull import __version__
 from facehull.errors import FacehullError, GalleryError, ModelError, UnknownPersonError
 from facehull.names import storable
 from facehull.web import (
+    browse_routes,
     decision_routes,
+    file_routes,
     group_routes,
     output_routes,
     people_routes,
     recognition_routes,
     schemas,
     search_routes,
+    status_routes,
+    transfer_routes,
 )
 from facehull.web.context import Context
 from facehull.web.guard import Guard
+from facehull.web.wording import said_on_the_web
 
 STATIC = Path(__file__).parent / "static"
+_MODULES = (
+    *(people_routes, recognition_routes, group_routes, search_routes, decision_routes, output_routes),
+    *(status_routes, browse_routes, file_routes, transfer_routes),
+)
 _STATUSES = ((UnknownPersonError, 404), (GalleryError, 409), (ModelError, 409), (FacehullError, 422))
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": schemas.Error, "description": "The cause, and what to do."}
 }
 
 
-def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGIApp:
+def create_app(context: Context, token: str, port: int) -> ASGIApp:
     # FastAPI's own documentation page loads its scripts from the internet, so /docs is ours.
     app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.context = context
     api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    for module in (people_routes, recognition_routes, group_routes, search_routes, decision_routes, output_routes):
+    for module in _MODULES:
         api.include_router(module.router)
     app.include_router(api)
     app.mount("/static", StaticFiles(directory=STATIC))
@@ -46,7 +55,7 @@ def create_app(context: Context, token: str, port: int, max_upload: int) -> ASGI
     app.add_route("/docs", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
     for kind in (FacehullError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
-    return Guard(app, token, port, max_upload)
+    return Guard(app, token, context.media_key, port, context.max_upload)
 
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:
@@ -58,5 +67,5 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
         causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
         return JSONResponse({"error": storable("; ".join(causes))}, 422)
     return JSONResponse(
-        {"error": storable(str(error))}, next(status for kind, status in _STATUSES if isinstance(error, kind))
+        {"error": said_on_the_web(error)}, next(status for kind, status in _STATUSES if isinstance(error, kind))
     )

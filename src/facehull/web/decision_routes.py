@@ -16,9 +16,21 @@ def name(shared: Shared, body: schemas.NamedSelection) -> Correction:
 
 
 @router.post("/reject")
-def reject(shared: Shared, body: schemas.NamedSelection) -> Correction:
+def reject(shared: Shared, body: schemas.Rejection) -> Correction:
     """Say that these faces and groups are not that person."""
     return shared.gallery.reject(body.name, faces=body.faces, groups=body.groups)
+
+
+@router.post("/restore")
+def restore(shared: Shared, body: schemas.Restoring) -> Correction:
+    """Take back that these faces are not that person, or all their rejections."""
+    return shared.gallery.restore(body.faces, body.name)
+
+
+@router.post("/move")
+def move(shared: Shared, body: schemas.Moving) -> Correction:
+    """Say that these faces belong in that group."""
+    return shared.gallery.move(body.faces, body.into)
 
 
 @router.post("/hide")
@@ -52,6 +64,6 @@ def unname(shared: Shared, body: schemas.Naming) -> Correction:
 
 
 @router.post("/undo")
-def undo(shared: Shared) -> Correction:
-    """Take back the last decision."""
-    return shared.gallery.undo()
+def undo(shared: Shared, number: int | None = None) -> Correction:
+    """Take back the last decision; with a `number`, only if it is still the one that `GET /status` gave."""
+    return shared.gallery.undo(number)

@@ -1,8 +1,6 @@
 """Indexing, and asking the library. Within the folder that was named at start-up, if one was."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
@@ -11,10 +9,11 @@ from facehull.names import clean_name, storable
 from facehull.options import Progress
 from facehull.outputs.records import AddedRecord, GroupRecord, added_record, group_record
 from facehull.outputs.sidecars import write_sidecars
-from facehull.results import Added, Group, Indexed, Problem, SidecarsWritten
+from facehull.results import Added, Group, SidecarsWritten
 from facehull.web import schemas
-from facehull.web.context import JPEG, Context, Shared, jpeg
+from facehull.web.context import Context, Shared
 from facehull.web.jobs import Job
+from facehull.web.responses import JPEG, jpeg
 
 router = APIRouter(tags=["library"])
 Offset = Annotated[int, Query(ge=0)]
@@ -25,12 +24,7 @@ _FACES_IN_A_LISTING = 10
 @router.post("/groups/scan", status_code=202)
 def index(shared: Shared) -> Job:
     """Bring the library up to date with its files. The job's result is the account that `facehull index` gives."""
-    with shared.starting_index:
-        if shared.index_job is None or shared.index_job.state != "running":
-            shared.index_job = shared.jobs.start(
-                lambda progress: _account(shared, shared.gallery.index(shared.folder, progress=progress))
-            )
-        return shared.index_job
+    return shared.index()
 
 
 @router.post("/sidecars", status_code=202)
@@ -39,7 +33,7 @@ def sidecars(shared: Shared) -> Job:
 
     def work(progress: Progress) -> SidecarsWritten:
         done = write_sidecars(shared.gallery, shared.folder, progress=progress)
-        return SidecarsWritten(tuple(_below(shared, path) for path in done.written), _problems(shared, done.problems))
+        return SidecarsWritten(tuple(shared.below(path) for path in done.written), shared.problems(done.problems))
 
     return shared.jobs.start(work)
 
@@ -91,21 +85,5 @@ def name_group(shared: Shared, number: int, body: schemas.Naming) -> AddedRecord
 
 
 def _record(shared: Context, group: Group) -> GroupRecord:
-    shown = tuple(replace(seen, source=_below(shared, seen.source)) for seen in group.appearances)
+    shown = tuple(replace(seen, source=shared.below(seen.source)) for seen in group.appearances)
     return group_record(replace(group, appearances=shown))
-
-
-def _account(shared: Context, account: Indexed) -> Indexed:
-    return replace(
-        account, unreadable=_problems(shared, account.unreadable), unread_tags=_problems(shared, account.unread_tags)
-    )
-
-
-def _problems(shared: Context, problems: Iterable[Problem]) -> tuple[Problem, ...]:
-    return tuple(Problem(_below(shared, each.source), storable(each.cause)) for each in problems)
-
-
-def _below(shared: Context, source: str) -> str:
-    path = Path(source)
-    inside = shared.folder and path.is_relative_to(shared.folder)
-    return storable(path.relative_to(shared.folder or "").as_posix() if inside else source)

@@ -13,15 +13,16 @@ from facehull.outputs.records import TimelineRecord, timeline_record
 from facehull.outputs.redaction import redact
 from facehull.outputs.timelines import timeline
 from facehull.web import schemas
-from facehull.web.context import Shared, download, items_from
+from facehull.web.context import Shared
+from facehull.web.responses import download, of_type
+from facehull.web.uploads import SpoolingRoute, items_from
 
-router = APIRouter(tags=["outputs"])
+router = APIRouter(tags=["outputs"], route_class=SpoolingRoute)
 Names = Annotated[list[schemas.Name] | None, Query()]
-_COPIES: dict[str, Any] = {"content": {"image/jpeg": {}, "image/png": {}, "video/mp4": {}}}
 _MOST_REPORTED = 20
 
 
-@router.post("/redact", response_class=Response, responses={200: _COPIES})
+@router.post("/redact", **of_type("image/jpeg", "image/png", "video/mp4"))
 def redact_upload(shared: Shared, file: UploadFile, keep: Names = None, only: Names = None) -> Response:
     """A copy with the faces painted over. The header `Facehull-Visible` counts those left visible, by name, as JSON."""
     items, resources = items_from([file])

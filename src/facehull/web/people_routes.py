@@ -8,9 +8,11 @@ from facehull.names import clean_name
 from facehull.options import Progress
 from facehull.outputs.records import AddedRecord, FindingsRecord, added_record, findings_record
 from facehull.web import schemas
-from facehull.web.context import AS_JOB, JPEG, AsJob, Shared, items_from, jpeg
+from facehull.web.context import AS_JOB, AsJob, Shared
+from facehull.web.responses import JPEG, jpeg
+from facehull.web.uploads import SpoolingRoute, items_from
 
-router = APIRouter(tags=["people"])
+router = APIRouter(tags=["people"], route_class=SpoolingRoute)
 NameQuery = Annotated[schemas.Name, Query()]
 
 

@@ -1,4 +1,4 @@
-"""Identifying and verifying uploads, and following jobs."""
+"""Identifying and verifying uploads."""
 
 from typing import Annotated, Any
 
@@ -10,10 +10,11 @@ from facehull.options import Progress
 from facehull.outputs.preview import preview
 from facehull.outputs.records import IdentifiedRecord, identified_record
 from facehull.results import Verdict
-from facehull.web.context import AS_JOB, AsJob, Shared, items_from
-from facehull.web.jobs import Job
+from facehull.web.context import AS_JOB, AsJob, Shared
+from facehull.web.responses import of_type
+from facehull.web.uploads import SpoolingRoute, items_from
 
-router = APIRouter(tags=["recognition"])
+router = APIRouter(tags=["recognition"], route_class=SpoolingRoute)
 
 
 @router.post("/identify", response_model=list[IdentifiedRecord], responses=AS_JOB)
@@ -47,22 +48,10 @@ def verify(shared: Shared, a: UploadFile, b: UploadFile) -> Verdict:
         return shared.gallery.verify(items[:1], items[1:])
 
 
-@router.post("/preview", response_class=Response, responses={200: {"content": {"image/jpeg": {}, "video/mp4": {}}}})
+@router.post("/preview", **of_type("image/jpeg", "video/mp4"))
 def preview_upload(file: UploadFile) -> Response:
     """An upload as any browser can show it, upright: JPEG for a photo, H.264 for a clip."""
     items, resources = items_from([file])
     with resources:
         content, media_type = preview(items[0])
     return Response(content, media_type=media_type)
-
-
-@router.get("/jobs/{job}", tags=["jobs"])
-def job_state(shared: Shared, job: str) -> Job:
-    """A job's progress, and its result once it is done."""
-    return shared.jobs.get(job)
-
-
-@router.delete("/jobs/{job}", tags=["jobs"])
-def cancel_job(shared: Shared, job: str) -> Job:
-    """Ask a job to stop. What it has saved so far stays."""
-    return shared.jobs.cancel(job)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StrictInt
 
 from facehull.names import MAX_NAME
 from facehull.outputs.records import GroupRecord
@@ -42,6 +42,18 @@ class Selection(Faces):
 
 class NamedSelection(Selection, Naming):
     pass
+
+
+class Rejection(Selection):
+    name: Name | StrictInt = Field(description="A person's name, or a group's number.")
+
+
+class Restoring(Faces):
+    name: Name | StrictInt | None = None
+
+
+class Moving(Faces):
+    into: int
 
 
 class Joining(BaseModel):

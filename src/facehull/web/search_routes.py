@@ -1,7 +1,5 @@
 """Searching the library, and taking the originals away."""
 
-import tempfile
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,17 +7,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, UploadFile
 from starlette.exceptions import HTTPException
 
+from facehull.errors import UnreadableError
+from facehull.files import check_as_indexed
 from facehull.library.resembling import MOST_RANKED
+from facehull.media.sources import Item
 from facehull.names import storable
-from facehull.outputs.delivery import deliver
 from facehull.outputs.records import GroupedRecord, SuggestionRecord, grouped_record, suggestion_record
 from facehull.results import GroupedFile
 from facehull.web import schemas
-from facehull.web.context import Context, Shared, download, items_from
+from facehull.web.context import Shared
+from facehull.web.responses import archive
+from facehull.web.uploads import SpoolingRoute, items_from
+from facehull.web.wording import said_on_the_web
 
-router = APIRouter(tags=["library"])
+router = APIRouter(tags=["library"], route_class=SpoolingRoute)
 Date = Annotated[str | None, Query(description="Such as 2019, 2019-07 or 2019-07-14.")]
-AsZip = Annotated[bool, Query(alias="zip", description="Answer with the originals that lie in the served folder.")]
+AsZip = Annotated[bool, Query(alias="zip", description="Answer with the originals.")]
 _OR_ZIP: dict[str, Any] = {
     "response_model": list[GroupedRecord],
     "responses": {200: {"content": {"application/zip": {}}}},
@@ -50,7 +53,7 @@ def find(
     as_zip: AsZip = False,
 ) -> Any:
     """Every photo and moment of the library in which a person appears, as `facehull find --json` prints them."""
-    return _answer(shared, shared.gallery.find(name, alone=alone, offset=offset, limit=limit, **wish), as_zip)
+    return _answer(shared.gallery.find(name, alone=alone, offset=offset, limit=limit, **wish), as_zip)
 
 
 @router.post("/find/like", **_OR_ZIP)
@@ -65,7 +68,7 @@ def find_like(
     """The files that surely show the person in an upload, or the `top` most likely. The upload is not stored."""
     items, resources = items_from([file])
     with resources:
-        return _answer(shared, shared.gallery.find_like(items[0], face=face, top=top, **wish), as_zip)
+        return _answer(shared.gallery.find_like(items[0], face=face, top=top, **wish), as_zip)
 
 
 @router.get("/suggestions")
@@ -74,23 +77,15 @@ def suggestions(shared: Shared, name: Annotated[schemas.Name, Query()]) -> list[
     return list(map(suggestion_record, shared.gallery.suggestions(name)))
 
 
-def _answer(shared: Context, files: list[GroupedFile], as_zip: bool) -> Any:
+def _answer(files: list[GroupedFile], as_zip: bool) -> Any:
     if not as_zip:
         return [
             grouped_record(replace(file, source=storable(file.source), copies=tuple(map(storable, file.copies))))
             for file in files
         ]
-    if shared.folder is None:
-        raise HTTPException(409, "originals are handed out only from a folder given to `facehull serve`")
-    with tempfile.TemporaryDirectory() as scratch:
-        done = deliver(
-            (file for file in files if Path(file.source).is_relative_to(shared.folder)),
-            Path(scratch, "links"),
-            link=True,
-        )
-        if done.problems:
-            raise HTTPException(409, f"{Path(done.problems[0].source).name}: {done.problems[0].cause}")
-        with zipfile.ZipFile(target := Path(scratch, "found.zip"), "w", strict_timestamps=False) as archive:
-            for link in map(Path, done.new):
-                archive.write(link, storable(link.name))
-        return download(target)
+    for file in files:
+        try:
+            check_as_indexed(file.source, file.stamp)
+        except UnreadableError as error:
+            raise HTTPException(409, said_on_the_web(f"{Path(file.source).name}: {error}")) from error
+    return archive((Item(file.source, Path(file.source)) for file in files), "found")

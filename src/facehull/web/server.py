@@ -35,9 +35,10 @@ class Server:
             raise UsageError(f"cannot listen on port {port} ({cause_of(error)}); choose another with --port") from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = self._socket.getsockname()[1]
-        self._context = Context(gallery, folder and Path(os.path.abspath(folder)))  # noqa: PTH100 - As the library has it.
+        folder = folder and Path(os.path.abspath(folder))  # noqa: PTH100 - As the library has it.
+        self._context = Context(gallery, folder, secrets.token_urlsafe(24), max_upload)
         mimetypes.add_type("text/javascript", ".js")  # Windows often has this wrong.
-        self._app = create_app(self._context, self.token, self.port, max_upload)
+        self._app = create_app(self._context, self.token, self.port)
 
     @property
     def link(self) -> str:
@@ -52,8 +53,9 @@ class Server:
             self._app, log_level="error", access_log=False, ws="none", proxy_headers=False, timeout_graceful_shutdown=3
         )
         try:
+            self._context.start()
             uvicorn.Server(config).run([self._socket])
         except KeyboardInterrupt:
             pass
         finally:
-            self._context.jobs.close()
+            self._context.close()

@@ -1,38 +1,98 @@
-import { apiPage } from "./reference.js";
-import { identifyPage } from "./identify.js";
-import { peoplePage, personPage } from "./people.js";
-import { groupPage, sortPage } from "./sort.js";
-import { fill, h } from "./widgets.js";
+// Showing the page that the address names. A page is {element, refresh(params)}, and is kept while it may be gone back to.
 
-const pages = {
-  people: (name) => (name ? personPage(name) : peoplePage()),
-  identify: identifyPage,
-  sort: (number) => (number ? groupPage(number) : sortPage()),
-  api: apiPage,
+import { here } from "./address.js";
+import { addingPage } from "./pages/adding.js";
+import { identifyPage } from "./pages/identify.js";
+import { peoplePage } from "./pages/people.js";
+import { personPage } from "./pages/person.js";
+import { pilePage } from "./pages/pile.js";
+import { referencePage } from "./pages/reference.js";
+import { reviewPage } from "./pages/review.js";
+import { searchPage } from "./pages/search.js";
+import { undoButton } from "./parts/decisions.js";
+import { $, fill, h, sentence } from "./parts/dom.js";
+import "./parts/tray.js";
+import { poll, status } from "./status.js";
+import { followAddress } from "./viewer/viewer.js";
+
+const PAGES = {
+  people: peoplePage, person: personPage, faces: pilePage, add: addingPage,
+  review: reviewPage, search: searchPage, identify: identifyPage, api: referencePage,
 };
-const main = document.querySelector("main");
-let latest = 0;
+const MOST_KEPT = 8;
+const kept = new Map();
+const main = $("main");
+let [page, shownAddress, isLoading, isDue, restUntil, timer] = [null, null, false, false, 0, 0];
 
-async function render({ type }) {
-  const turn = ++latest;
-  const [asked, detail = ""] = location.hash.slice(1).split("/");
-  const page = Object.hasOwn(pages, asked) ? asked : location.pathname === "/docs" ? "api" : "people";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${page}` ? "page" : null;
-  let content;
-  try {
-    content = await pages[page](decodeURIComponent(detail));
-  } catch (error) {
-    content = h("p", { class: "card error", role: "alert" }, error.message);
+async function route() {
+  const { path, params } = here();
+  params.delete("view");
+  params.delete("face");
+  if (shownAddress !== `#${path}?${params}`) {
+    shownAddress = `#${path}?${params}`;
+    const [wanted, scroll] = [pageAt(path), history.state?.scroll ?? 0];
+    const isNew = wanted !== page;
+    if (isNew) enter(wanted, path, scroll);
+    if (path === "search") $("nav [data-pages=search]").href = shownAddress;
+    isLoading = isNew;
+    followAddress(page);
+    await refresh();
+    if (isNew && page === wanted && !scrollY) scrollTo(0, scroll);
+    isLoading = false;
   }
-  if (turn !== latest) return;
-  const lostFocus = main.contains(document.activeElement);
-  fill(main, content);
-  if (type === "hashchange" || lostFocus) main.focus({ preventScroll: true });
-  if (type === "hashchange") scrollTo(0, 0);
+  followAddress(page);
 }
 
-addEventListener("hashchange", render);
-addEventListener("refresh", render);
+function pageAt(path) {
+  const [kind, detail] = path.split("/");
+  const found = kept.get(path) ?? (Object.hasOwn(PAGES, kind) ? PAGES[kind](detail) : peoplePage());
+  kept.delete(path);
+  kept.set(path, found);
+  if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value);
+  return found;
+}
+
+function enter(wanted, path, scroll) {
+  page = wanted;
+  for (const link of document.querySelectorAll("#top nav a")) {
+    link.ariaCurrent = link.dataset.pages.split(" ").includes(path.split("/")[0]) ? "page" : null;
+  }
+  fill(main, page.element);
+  if (!history.state) page.visit?.();
+  main.focus({ preventScroll: true });
+  scrollTo(0, scroll);
+}
+
+async function refresh() {
+  const [shown, start] = [page, Date.now()];
+  isDue = false;
+  try {
+    await shown.refresh(here().params);
+    if (shown === page && !shown.element.isConnected) fill(main, shown.element);
+  } catch (error) {
+    if (shown === page && !status.problem) {
+      fill(main, h("div", { class: "empty" }, h("h1", {}, "This cannot be shown"), h("p", { role: "alert" }, sentence(error.message)), h("a", { href: "#people" }, "Back to People")));
+    }
+  }
+  restUntil = Date.now() + 5 * (Date.now() - start); // A long list is not fetched again for each file that is indexed.
+}
+
+addEventListener("changed", ({ detail }) => {
+  if (!page) return route();
+  if (isDue && !detail.own) return;
+  isDue = true;
+  clearTimeout(timer);
+  timer = setTimeout(refresh, detail.own ? 0 : restUntil - Date.now());
+});
+addEventListener("status", () => {
+  $("#questions").hidden = !status.questions;
+  page?.followJobs?.();
+});
+addEventListener("popstate", () => page && route());
+addEventListener("scrollend", () => isLoading || history.replaceState({ ...history.state, scroll: scrollY }, ""));
 // A file dropped beside a drop zone would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-render({});
+
+history.scrollRestoration = "manual";
+$("#top").append(undoButton());
+poll();

@@ -1,9 +1,14 @@
 // The OpenAPI document as a page.
 
-import { request } from "./api.js";
-import { h } from "./widgets.js";
+import { request } from "../api.js";
+import { fill, h } from "../parts/dom.js";
 
-export async function apiPage() {
+export function referencePage() {
+  const element = h("div", { class: "prose" });
+  return { element, refresh: async () => element.hasChildNodes() || fill(element, await outlined()) };
+}
+
+async function outlined() {
   const document_ = await request("GET", "/openapi.json");
   const link = URL.createObjectURL(new Blob([JSON.stringify(document_, null, 2)], { type: "application/json" }));
   const operations = Object.entries(document_.paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, each]) => ({ path, method, ...each })));

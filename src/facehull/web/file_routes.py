@@ -1,0 +1,104 @@
+"""Showing and correcting one file: an indexed one by its number, or a dropped one by its job and its place there."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import StringConstraints
+
+from facehull.errors import UnreadableError, UsageError
+from facehull.library.scenes import Viewable
+from facehull.names import storable
+from facehull.outputs.preview import playable_from, playing_of, still
+from facehull.outputs.records import scene_face_record
+from facehull.results import Correction, Reasons
+from facehull.web import page_schemas as schemas
+from facehull.web.context import Shared
+from facehull.web.drops import Drop
+from facehull.web.responses import JPEG, jpeg, of_type
+from facehull.web.wording import said_on_the_web
+
+router = APIRouter(prefix="/files/{file}", tags=["pages"])
+FileKey = Annotated[str, StringConstraints(pattern=r"^([0-9a-f]{16}-)?[0-9]{1,18}$")]
+Second = Annotated[float, Query(ge=0, le=1e7)]
+
+
+def viewable(shared: Shared, file: FileKey) -> Viewable:
+    job, _, number = file.rpartition("-")
+    return shared.jobs.held_by(job, Drop).file(int(number)) if job else shared.browser.file(int(number))
+
+
+File = Annotated[Viewable, Depends(viewable)]
+
+
+@router.get("", response_model=schemas.SceneRecord)
+def scene_of(file: File) -> Any:
+    """A file's faces, with their places and whose they are."""
+    scene, length, media_type, missing = file.scene(), None, None, None
+    try:
+        item = file.item()
+        length, media_type = playing_of(item) if scene.is_video else (None, None)
+    except UnreadableError as error:
+        missing = said_on_the_web(error)
+    return {
+        **vars(scene),
+        "source": storable(Path(scene.source).name),
+        "faces": list(map(scene_face_record, scene.faces)),
+        "length": length,
+        "has_original": media_type is not None,
+        "missing": missing,
+    }
+
+
+@router.get("/picture", **JPEG)
+def picture(file: File, side: Annotated[int, Query(ge=16, le=8192)] = 2048, face: int | None = None) -> Response:
+    """The whole photo, upright and at most `side` pixels. Of a clip, the frame with that `face`, or the first."""
+    return jpeg(still(file.item(), side, 0 if face is None else file.face(face).time or 0))
+
+
+@router.get("/original", **of_type("video/mp4", "video/webm"))
+def original(file: File) -> Response:
+    """An indexed clip as it is, with ranges, if the file `has_original`."""
+    item = file.item()
+    if not (item.path and (media_type := playing_of(item)[1])):
+        raise UsageError("browsers cannot play this file as it is")
+    return FileResponse(item.path, media_type=media_type)
+
+
+@router.get("/clip", **of_type("video/mp4"))
+def clip(file: File, start: Second = 0) -> Response:
+    """Any clip as H.264 from that second on, converted while it is sent."""
+    chunks = playable_from(file.item(), start)
+    first = next(chunks)  # A failure is still an error with a cause.
+    return StreamingResponse((chunk for part in ([first], chunks) for chunk in part), media_type="video/mp4")
+
+
+@router.get("/faces/{key}", **JPEG)
+def crop(file: File, key: int) -> Response:
+    """A face's crop."""
+    return jpeg(file.crop(key))
+
+
+@router.get("/faces/{key}/reasons")
+def reasons(file: File, key: int) -> Reasons | None:
+    """Whom a face is most like, and the faces of theirs that say so."""
+    return file.reasons(key)
+
+
+@router.post("/name")
+def name_faces(file: File, body: schemas.NamedKeys) -> Correction:
+    """Say who these faces are. Of a dropped file, they alone are stored."""
+    return file.name(body.name, body.keys)
+
+
+@router.post("/reject")
+def reject_faces(file: File, body: schemas.RejectedKeys) -> Correction:
+    """Say that these faces are not the person with that number."""
+    return file.reject(body.person, body.keys)
+
+
+@router.post("/box")
+def name_box(shared: Shared, file: File, body: schemas.DrawnBox) -> Correction:
+    """Name a face that was missed."""
+    return shared.gallery.name_box(body.name, file.item(), body.box, at=body.at)

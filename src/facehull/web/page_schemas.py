@@ -1,0 +1,97 @@
+"""The shapes of what the pages send and receive."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from facehull.outputs.records import SceneFaceRecord
+from facehull.results import Question
+from facehull.store.tiles import Tile
+from facehull.web.jobs import Job
+from facehull.web.schemas import Name, Naming
+
+Keys = Annotated[list[int], Field(min_length=1)]
+
+
+class Status(BaseModel):
+    version: int = Field(description="Rises with every change to the gallery.")
+    decision: tuple[int, str] | None = Field(description="The number and the kind of the last one.")
+    questions: int
+    jobs: list[Job] = Field(description="Without their results.")
+    folder: str | None
+    can_index: bool
+    max_upload: int
+    media_key: str = Field(description="As `?key=`, it opens pictures, clips and downloads, and nothing else.")
+
+
+class Review(BaseModel):
+    question: Question | None = None
+    key: str | None = None
+    shown: list[Tile] = []
+    theirs: list[Tile] = []
+    thinking: bool = Field(description="Other questions may follow from the last decisions.")
+    skipped: int
+
+
+class Answer(BaseModel):
+    question: Question
+    yes: bool
+
+
+class Skipping(BaseModel):
+    key: Name | None = None
+
+
+class Someone(BaseModel):
+    number: int
+    name: str | None
+    hidden: bool
+    merged: list[str]
+
+
+class _Faces(BaseModel):
+    source: str
+    is_video: bool
+    size: tuple[int, int] | None
+    error: str | None
+    faces: list[SceneFaceRecord]
+
+
+class SceneRecord(_Faces):
+    taken: str | None
+    length: float | None
+    has_original: bool
+    missing: str | None = Field(description="Why only its faces can be shown.")
+
+
+class DroppedFile(_Faces):
+    file: str
+    status: str | None = Field(description="What adding made of it.")
+
+
+class DropRecord(BaseModel):
+    name: str | None
+    passed_over: int
+    files: list[DroppedFile]
+
+
+class NamedKeys(Naming):
+    keys: Keys
+
+
+class RejectedKeys(BaseModel):
+    person: int
+    keys: Keys
+
+
+class DrawnBox(Naming):
+    box: tuple[float, float, float, float]
+    at: float | None = Field(None, ge=0, le=1e7)
+
+
+class Downloading(BaseModel):
+    name: Name
+    files: Keys
+    redact: bool = False
+    keep: list[Name] = []
+    only: list[Name] = []

@@ -1,0 +1,14 @@
+"""Errors as the pages and the API say them."""
+
+import re
+
+from facehull.errors import GalleryError, ModelError, cause_of
+from facehull.names import storable
+
+_COMMAND_LINE_REMEDY = re.compile(r"; [^;]*(`facehull |\s--[a-z])[^;]*")
+
+
+def said_on_the_web(error: BaseException | str) -> str:
+    """Without a remedy that needs the command line, unless nothing else can mend it."""
+    text = storable(error if isinstance(error, str) else cause_of(error))
+    return text if isinstance(error, GalleryError | ModelError) else _COMMAND_LINE_REMEDY.sub("", text)
