@@ -142,3 +142,11 @@ def test_deciding_many_at_once_gives_the_same_names(people):
     for many, probe in zip(matcher.decide_each(probes, bar), probes, strict=True):
         (quick,), (slow,) = (give_names(nowhere, [each], bar) for each in (many, matcher.decide(probe, bar)))
         assert quick == (slow and pytest.approx(slow, abs=1e-5))
+
+
+@pytest.mark.parametrize(("alike", "faces", "joined"), [(0.5, 2, True), (0.5, 30, False), (0.9, 30, True)])
+def test_two_faces_in_a_crowd_need_more_to_found_a_group(alike, faces, joined):
+    crowd = np.eye(faces, 128, dtype=np.float32)
+    crowd[1] = alike * crowd[0] + np.sqrt(1 - alike**2) * crowd[1]
+    groups = grouped(crowd, apart=np.column_stack(np.triu_indices(faces, 1)))
+    assert (groups[0] == groups[1]) == joined

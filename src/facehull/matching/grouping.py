@@ -25,6 +25,8 @@ ESTABLISHED = 5
 SMALL_GROUP_CAUTION, CROWDED_FROM = 3.0, (100, 2000)
 """How many times more a small group's caution counts: not at all in a collection of the first size, fully from the
 second on."""
+CROWD = 20
+"""Faces in one picture."""
 POOR_MARGIN = 0.5
 """In spreads: how much more a poor face needs to join a group."""
 SMALLEST_FACE, SURELY_A_FACE = 24, 0.8
@@ -61,8 +63,12 @@ class Linkage:
         return self.strangers.location + (bar - self.strangers.location) * np.sqrt(lengths)
 
     @property
+    def clear_margin(self) -> float:
+        return CLEARLY * self.strangers.spread
+
+    @property
     def clearly(self) -> float:
-        return float(self.needed(1.0)) + CLEARLY * self.strangers.spread
+        return float(self.needed(1.0)) + self.clear_margin
 
     @property
     def reach(self) -> float:
@@ -172,9 +178,13 @@ class _Groups:
         cautions = means[:, -1] ** 2
         alike = (sizes * lengths_of(means) ** 2 - 1) / (sizes - 1) - cautions
         weight = np.interp(np.log(linkage.faces), np.log(CROWDED_FROM), (0, SMALL_GROUP_CAUTION))
-        doubtful = np.flatnonzero(
-            np.isin(roots, small[(weight * cautions > 0) & (alike < linkage.needed(1.0) + weight * cautions)])
-        )
+        by_chance = (weight * cautions > 0) & (alike < linkage.needed(1.0) + weight * cautions)
+        # In a crowd, under one light, some two faces are alike by chance, and nothing else speaks for such a pair.
+        company = {roots[row]: len(rivals) // 2 for row, rivals in self._rivals.items() if roots[row] in roots[rivals]}
+        others = np.array([company.get(root, 0) for root in small])
+        margin = linkage.clear_margin * np.interp(others, (1, CROWD), (0, 1))
+        by_light = (sizes == 2) & (others > 0) & (alike < linkage.clearly + margin)
+        doubtful = np.flatnonzero(np.isin(roots, small[by_chance | by_light]))
         self._parent[doubtful] = doubtful
 
     def roots(self) -> Indices:
