@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -5,12 +7,15 @@ from helpers import rgb, side_by_side
 
 import facehull
 from benchmarks.compose import paste, texture
+from facehull.core.samples import unit_rows
 from facehull.options import Setup
 from facehull.parallel import ordered_map
-from facehull.vision import search
+from facehull.vision import runtime, search
 from facehull.vision.detection import overlap
+from facehull.vision.embedding import sface
 from facehull.vision.engine import load_engine
 from facehull.vision.model_files import SFACE, YUNET
+from facehull.vision.yunet import YuNet
 
 
 @pytest.fixture(params=["classic", "neural"])
@@ -20,17 +25,44 @@ def engine(request):
     return request.param
 
 
-def test_yunet_is_decoded_as_opencv_decodes_it(models, orl):
-    picture = np.ascontiguousarray(side_by_side(orl[0][0], orl[1][0], orl[2][0])[:160, :416])
-    expected = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", (416, 160), 0.6).detect(
-        picture[..., ::-1].copy()
-    )[1]
-    found = [face for face in load_engine(Setup()).detector.detect(picture) if face.score >= 0.6]
+@pytest.fixture
+def three_faces(orl):
+    return np.ascontiguousarray(side_by_side(orl[0][0], orl[1][0], orl[2][0])[:160, :416])
+
+
+def from_the_left(detector, picture):
+    return sorted((face for face in detector.detect(picture) if face.score >= 0.6), key=lambda face: face.box[0])
+
+
+def in_f32():
+    return patch.dict(runtime._settings(), INFERENCE_PRECISION_HINT="f32")
+
+
+def test_yunet_is_decoded_as_opencv_decodes_it(models, three_faces):
+    opencv = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", (416, 160), 0.6)
+    expected = opencv.detect(three_faces[..., ::-1].copy())[1]
+    with in_f32():
+        found = from_the_left(YuNet(models / YUNET.name), three_faces)
     assert len(found) == len(expected) == 3
-    for face, row in zip(sorted(found, key=lambda face: face.box[0]), sorted(expected.tolist()), strict=True):
+    for face, row in zip(found, sorted(expected.tolist()), strict=True):
         np.testing.assert_allclose(
-            [*face.box[:2], *(face.box[2:] - face.box[:2]), *face.landmarks.ravel()], row[:14], atol=1.5
+            [*face.box[:2], *(face.box[2:] - face.box[:2]), *face.landmarks.ravel()], row[:14], atol=0.05
         )
+
+
+def test_the_processors_own_precision_gives_the_faces_that_f32_gives(models, three_faces):
+    """With bf16 a neighbouring anchor may win, so boxes are compared by their overlap."""
+
+    def described():
+        detector, network = YuNet(models / YUNET.name), sface(models / SFACE.name)
+        faces = [detector.refine(three_faces, face) for face in from_the_left(detector, three_faces)]
+        vectors = np.vstack([network.describe(three_faces, face) for face in faces])
+        return np.array([face.box for face in faces]), unit_rows(vectors)
+
+    with in_f32():
+        exact_boxes, exact = described()
+    boxes, descriptors = described()
+    assert overlap(boxes, exact_boxes).diagonal().min() > 0.85 and np.vecdot(descriptors, exact).min() > 0.98
 
 
 def test_sface_gives_opencvs_descriptor_on_every_thread(models, orl):
