@@ -66,10 +66,10 @@ def closed_port():
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, **options):
     """`facehull serve` as a process. Yields its link, its address and the header with its token."""
     command = [*COMMAND, "serve", "--port", "0", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as server:
         try:
             link = urlsplit(server.stdout.readline().strip())
             yield (

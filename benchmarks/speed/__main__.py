@@ -3,7 +3,19 @@ import sys
 
 from benchmarks.report import table
 
-PARTS = ("photos", "startup", "video", "long_video", "kernels", "million", "library", "web", "training", "tenfold")
+PARTS = (
+    "photos",
+    "startup",
+    "video",
+    "long_video",
+    "kernels",
+    "million",
+    "library",
+    "web",
+    "pages",
+    "training",
+    "tenfold",
+)
 
 wanted = [word for word in sys.argv[1:] if word != "--alone"] or PARTS
 if not set(wanted) <= set(PARTS):

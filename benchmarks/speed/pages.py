@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import time
 from contextlib import contextmanager
 
 import numpy as np
@@ -26,7 +25,8 @@ TRIES = 5
 # From just before an action until a frame has been drawn in which `done` holds.
 _TIMED = """async ([action, done]) => {
   const $ = (selector) => document.querySelector(selector), start = performance.now();
-  const named = (text) => [...document.querySelectorAll("button, a")].findLast((each) => each.textContent.startsWith(text));
+  const named = (text) => [...document.querySelectorAll("button, a")].findLast((e) => e.textContent.startsWith(text));
+  $(".canvas img, .strip")?.classList.add("seen");
   eval(action);
   do await new Promise(requestAnimationFrame); while (!eval(done) && performance.now() - start < 20000);
   return (performance.now() - start) / 1000;
@@ -47,20 +47,24 @@ CLICKS = (
     ("go to People", "named('People').click()", "$('.member')"),
     ("open the largest person", "$('.member a').click()", "$('.identity h1') && $('.tile:not(.member)')"),
     ("open a photo", "$('.tile a').click()", "$('.viewer .box')"),
-    ("see its picture, of 12 megapixels", "named('›').click()", "$('.canvas img')?.complete && !$('.seen')"),
-    ("reject a face there", "named('Not Person').click()", _TOLD.format("That is not")),
+    (
+        "see the next, of 12 megapixels",
+        "$('[title=Next]').click()",
+        "$('.canvas img')?.complete && !$('.canvas .seen')",
+    ),
+    ("reject a face there", "named('Not ').click()", _TOLD.format("That is not")),
     ("undo", "$('.undo').click()", _TOLD.format("Undid")),
     ("close the viewer", "$('.viewer button').click()", "!$('.viewer')"),
     ("tick a face", "$('.tick input').click()", "$('.selection b')"),
     ("hide it", "named('Hide').click()", _TOLD.format("Hid")),
     ("go to Search", "named('Search').click()", "$('.wishes') && $('.tile')"),
     ("go to Review", "named('Review').click()", "$('.strip')"),
-    ("answer there", "named('Hide').click()", "$('.strip') && !$('.seen')"),
+    ("answer there", "$('[aria-keyshortcuts]').click()", "!$('.strip.seen')"),
 )
 
 
 def build(folder):
-    """The largest person has a tenth of the faces. Each path is a link to one photo of 12 megapixels."""
+    """A few people are in thousands of photos. Each path is a link to one photo of 12 megapixels."""
     random, photo = np.random.default_rng(0), folder / "photo.jpg"
     (folder / "photos").mkdir(parents=True)
     Image.fromarray(texture(4000, 3000)).save(photo, quality=90)
@@ -109,17 +113,15 @@ def timings(page, when):
     for address, ready in PAGES.items():
         page.evaluate(f"location.hash = '{address}'")
         page.wait_for_timeout(1000)
-        start = time.perf_counter()
         page.reload(wait_until="commit")
-        page.locator(ready).first.wait_for()
-        seconds = time.perf_counter() - start
+        shown = page.wait_for_function(f"document.querySelector('{ready}') && performance.now()")
+        seconds = shown.json_value() / 1000
         page.wait_for_timeout(2000)
         nodes, megabytes = page.evaluate(_SCROLL)
         notes = f"scrolled to its end: at most {nodes} elements and {megabytes:.0f} MB of script memory"
         yield versus(f"load `#{address}`, {when}", Run(seconds), notes=notes)
     times = np.zeros((TRIES, len(CLICKS)))
     for turn, column in np.ndindex(times.shape):
-        page.evaluate("document.querySelector('.canvas img, .strip')?.classList.add('seen')")
         times[turn, column] = page.evaluate(_TIMED, CLICKS[column][1:])
         page.wait_for_timeout(1000)
     for (title, *_), each in zip(CLICKS, times.T, strict=True):
@@ -134,4 +136,4 @@ def rows():
             left.unlink()
         with served(shutil.copy(library / "g.db", WORK / "pages.db"), folder) as page:
             yield from timings(page, when)
-            expect(page.get_by_role("progressbar")).to_have_count(when != "at rest")
+            expect(page.get_by_role("progressbar")).to_have_count(int(when != "at rest"))

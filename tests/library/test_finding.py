@@ -162,5 +162,6 @@ def test_searching_over_http(neural_gallery, archive, orl):
         assert found["source"].endswith("2019/a.jpg") and len(found["faces"]) == 2
         assert client.get("/api/find", params={"name": "p0", "from": "1/2/2019"}).status_code == 422
         answer = client.post("/api/find/like", params={"zip": True}, files={"file": orl[0][1].read_bytes()})
-        assert sorted(zipfile.ZipFile(BytesIO(answer.content)).namelist()) == ["a-2.jpg", "a-3.jpg", "a.jpg", "b.jpg"]
+        archived = sorted(zipfile.ZipFile(BytesIO(answer.content)).namelist())
+        assert archived == [*(photo.name for photo in orl[0][:4]), "a-2.jpg", "a-3.jpg", "a.jpg", "b.jpg"]
         assert client.get("/api/suggestions", params={"name": "p0"}).json() == []

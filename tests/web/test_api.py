@@ -1,36 +1,15 @@
 """The REST API of a real `facehull serve`."""
 
+import re
 import shutil
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
-from helpers import records, run, serving
+from clients import client_of, finished, uploads
+from helpers import records, run
 
 from benchmarks.compose import texture, write_clip
-
-
-@contextmanager
-def client_of(*arguments):
-    with (
-        serving(*arguments) as (_, address, headers),
-        httpx.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as client,
-    ):
-        yield client
-
-
-def uploads(*photos):
-    return [("files", (photo.name, photo.read_bytes())) for photo in photos]
-
-
-def finished(client, job):
-    while job["state"] == "running":
-        time.sleep(0.05)
-        job = client.get(f"/api/jobs/{job['id']}").json()
-    return job
 
 
 def test_requests_are_guarded(classic_gallery, orl):
@@ -119,4 +98,4 @@ def test_schemathesis_finds_no_server_error(classic_gallery, people_folder, tmp_
         ]
         command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "1"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0 and "Tested: 3" in done.stdout, done.stdout
+    assert done.returncode == 0 and re.search(r"Selected: (\d+)/\1\s+Tested: \1\b", done.stdout), done.stdout

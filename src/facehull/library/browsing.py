@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from facehull.core.samples import evenly_spaced
 from facehull.errors import UnknownPersonError
 from facehull.library import resembling, reviewing
@@ -14,6 +16,7 @@ from facehull.library.scenes import GivenFile, StoredFile, Viewable
 from facehull.library.session import Session
 from facehull.library.suggesting import suggestions_for
 from facehull.library.views import View
+from facehull.matching.roster import Roster, template_of
 from facehull.media.sources import Item, Sources
 from facehull.options import Progress
 from facehull.results import Added, Indexed, Question
@@ -22,7 +25,7 @@ from facehull.store.database import LOCK_TIMEOUT
 from facehull.store.queries import Filter
 from facehull.store.schema import Connection
 from facehull.store.settings import read_value
-from facehull.store.tiles import Member, Pile, Tile
+from facehull.store.tiles import Member, Pile, Tile, Tiles
 
 _FACES_SHOWN = 6
 
@@ -46,6 +49,13 @@ class Browser:
 
     def __init__(self, session: Session) -> None:
         self.session, self._reading = session, session.database.reading
+
+    def warm_up(self) -> None:
+        """Load what the first decision and the first explanation would otherwise wait for."""
+        population = self.session.population()
+        directions = population.directions(np.random.default_rng(0).normal(size=(20, len(population.mean))))
+        Roster({0: template_of(directions, np.arange(20))}).hull_weights(directions)
+        self.session.snapshot()
 
     def standing(self) -> Standing:
         with self._reading() as connection:
@@ -73,12 +83,12 @@ class Browser:
                 return faces.read_picture(connection, face)
         raise UnknownPersonError("this person has no face")
 
-    def tiles_of(self, number: int, limit: int, *, rejected: bool = False) -> list[Tile]:
+    def tiles_of(self, number: int, limit: int, *, rejected: bool = False) -> Tiles:
         with self._reading() as connection:
             person = people.person_numbered(connection, number)
             return (tiles.rejected_for if rejected else tiles.of_person)(connection, person, limit)
 
-    def pile(self, pile: Pile, limit: int) -> list[Tile]:
+    def pile(self, pile: Pile, limit: int) -> Tiles:
         with self._reading() as connection:
             return tiles.in_pile(connection, pile, limit)
 
@@ -87,11 +97,11 @@ class Browser:
             present, absent = ([people.person_numbered(connection, each) for each in some] for some in (with_, without))
         return Filter(tuple(present), tuple(absent), False, *period(first, last))
 
-    def search(self, wanted: Filter, limit: int) -> list[Tile]:
+    def search(self, wanted: Filter, limit: int) -> Tiles:
         with self._reading() as connection:
             return tiles.matching(connection, wanted, limit)
 
-    def search_like(self, file: Viewable, key: int, wanted: Filter) -> list[Tile]:
+    def search_like(self, file: Viewable, key: int, wanted: Filter) -> Tiles:
         """The files that surely show the person with that face."""
         probe = self.session.population().directions(file.face(key).descriptors).mean(0)
         with self._reading() as connection:
@@ -104,9 +114,7 @@ class Browser:
         with self._reading() as connection:
             found = suggestions_for(View(self.session, connection), people.person_numbered(connection, number))
             return [
-                (tile, each.appearance.group, each.faces)
-                for each in found
-                for tile in tiles.of_faces(connection, faces.with_copies(connection, [each.appearance.id or 0]))
+                (_tile_of(connection, each.appearance.id or 0), each.appearance.group, each.faces) for each in found
             ]
 
     def file(self, number: int) -> StoredFile:
@@ -139,5 +147,9 @@ class Browser:
 
 
 def _spread(connection: Connection, numbers: Sequence[int]) -> list[Tile]:
-    chosen = (numbers[row] for row in evenly_spaced(len(numbers), _FACES_SHOWN))
-    return [Tile(guesses.files_of(connection, [face])[0], [face], None, False, False) for face in chosen]
+    return [_tile_of(connection, numbers[row]) for row in evenly_spaced(len(numbers), _FACES_SHOWN)]
+
+
+def _tile_of(connection: Connection, face: int) -> Tile:
+    (file,) = files.read_files(connection, guesses.files_of(connection, [face])).values()
+    return Tile(file.id, [face], file.taken and file.taken[:10], file.kind == "video", False)

@@ -4,7 +4,7 @@ Of a picture's copies the largest stands for all. These read whole lists, so eac
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NewType
 
 from facehull.store.labels import STRAY
 from facehull.store.queries import IS_LOCATED, Filter, is_hidden
@@ -22,10 +22,10 @@ _HAS_SAMPLES = "EXISTS (SELECT 1 FROM samples WHERE samples.face = faces.id)"
 _LABEL = f"SELECT 1 FROM labels WHERE labels.face = faces.id AND {LIVE}"
 _CONFIRMED = f"EXISTS ({_LABEL} AND labels.kind = 'is' AND set_aside IS NOT '{STRAY}')"
 _UNGROUPED = f"guesses.person ISNULL AND {IS_LOCATED} AND NOT EXISTS ({_LABEL} AND labels.kind = 'hidden')"
-_REJECTED = f"faces.id IN (SELECT face FROM labels INDEXED BY rejections WHERE kind = 'not' AND {LIVE} AND {{}})"
+_REJECTED = f"face IN (SELECT face FROM labels INDEXED BY rejections WHERE kind = 'not' AND {LIVE} AND {{}})"
 _PILES: dict[Pile, str] = {
     "ungrouped": _UNGROUPED,
-    "hidden": f"faces.id IN (SELECT face FROM labels WHERE kind = 'hidden' AND {LIVE})",
+    "hidden": f"face IN (SELECT face FROM labels WHERE kind = 'hidden' AND {LIVE})",
     "rejected": _REJECTED.format("1"),
 }
 
@@ -37,6 +37,10 @@ class Tile(NamedTuple):
     is_video: bool
     confirmed: bool
     """The user has said whose all these faces are."""
+
+
+Tiles = NewType("Tiles", str)
+"""A JSON list of `Tile` rows. SQLite writes it, so that a hundred thousand keep no other thread waiting for Python."""
 
 
 class Member(NamedTuple):
@@ -72,36 +76,36 @@ def typical_faces(connection: Connection, person: int) -> list[int]:
     )
 
 
-def of_person(connection: Connection, person: int, limit: int) -> list[Tile]:
+def of_person(connection: Connection, person: int, limit: int) -> Tiles:
     return _of_faces(connection, f"guesses.person {FAMILY}", [person], limit)
 
 
-def rejected_for(connection: Connection, person: int, limit: int) -> list[Tile]:
+def rejected_for(connection: Connection, person: int, limit: int) -> Tiles:
     return _of_faces(connection, _REJECTED.format(f"labels.person {FAMILY}"), [person], limit)
 
 
-def in_pile(connection: Connection, pile: Pile, limit: int) -> list[Tile]:
+def in_pile(connection: Connection, pile: Pile, limit: int) -> Tiles:
     return _of_faces(connection, _PILES[pile], [], limit)
 
 
-def of_faces(connection: Connection, faces: Iterable[int]) -> list[Tile]:
-    return _of_faces(connection, f"faces.id {AMONG}", [among(faces)], -1)
+def of_faces(connection: Connection, faces: Iterable[int]) -> Tiles:
+    return _of_faces(connection, f"face {AMONG}", [among(faces)], -1)
 
 
-def matching(connection: Connection, wanted: Filter, limit: int) -> list[Tile]:
+def matching(connection: Connection, wanted: Filter, limit: int) -> Tiles:
     """One for each file, with the faces of the first person who is wanted. Files with no face pass too."""
     if wanted.present:
         condition, values = wanted.sql()
         theirs = f"guesses.person {FAMILY} AND {condition}"
         return _of_faces(connection, theirs, [wanted.present[0], *values], limit, tile="file")
     shown = "SELECT file FROM guesses CROSS JOIN faces ON faces.id = face JOIN people ON people.id = person"
-    rows = connection.execute(
-        "SELECT id, substr(taken, 1, 10), kind = 'video' FROM files WHERE source ISNULL AND kind NOTNULL"
+    return _listed(
+        connection,
+        "SELECT id AS file, '[]' AS faces, taken, kind, 0 AS confirmed FROM files WHERE source ISNULL AND kind NOTNULL"
         f" AND id NOT IN (SELECT file FROM faces WHERE id IN ({_LESSER_COPIES}) UNION ALL {shown} WHERE root {AMONG})"
         " AND (?2 ISNULL OR taken >= ?2) AND (?3 ISNULL OR taken < ?3 || '~') ORDER BY taken DESC, id LIMIT ?4",
-        (among(wanted.absent), wanted.first, wanted.last, limit),
+        [among(wanted.absent), wanted.first, wanted.last, limit],
     )
-    return [Tile(file, [], day, bool(is_video), False) for file, day, is_video in rows]
 
 
 def ungrouped_faces(connection: Connection) -> list[int]:
@@ -118,7 +122,7 @@ def weakest_guesses(connection: Connection, below: float, most: int) -> list[tup
     """Faces that have a name with less than this score, each with that person and its score."""
     return connection.execute(
         "SELECT face, root, guesses.score FROM guesses CROSS JOIN faces ON faces.id = face"
-        " CROSS JOIN people ON people.id = person WHERE guesses.score < ? AND person = named"
+        " CROSS JOIN people ON people.id = person WHERE guesses.score < ? AND +person = +named"
         f" AND {IS_LOCATED} AND NOT {_CONFIRMED} AND NOT {is_hidden('guesses')} AND face NOT IN ({_LESSER_COPIES})"
         " ORDER BY guesses.score LIMIT ?",
         (below, most),
@@ -131,16 +135,19 @@ def _of_faces(
     values: list[object],
     limit: int,
     tile: str = "iif(start NOTNULL AND guesses.person NOTNULL, -file, faces.id)",
-) -> list[Tile]:
+) -> Tiles:
     """The newest first."""
-    rows = connection.execute(
-        f"SELECT file, group_concat(faces.id), substr(taken, 1, 10), files.kind = 'video', min({_CONFIRMED})"
-        " FROM guesses JOIN faces ON faces.id = face CROSS JOIN files ON files.id = file"
+    return _listed(
+        connection,
+        f"SELECT file, json_group_array(faces.id) AS faces, taken, files.kind, min({_CONFIRMED}) AS confirmed"
+        " FROM guesses CROSS JOIN faces ON faces.id = face CROSS JOIN files ON files.id = file"
         f" WHERE {condition} AND {_HAS_SAMPLES} AND faces.id NOT IN ({_LESSER_COPIES})"
         f" GROUP BY {tile} ORDER BY taken DESC, file, min(faces.id) LIMIT ?",
-        (*values, limit),
+        [*values, limit],
     )
-    return [
-        Tile(file, sorted(map(int, faces.split(","))), day, bool(is_video), bool(confirmed))
-        for file, faces, day, is_video, confirmed in rows
-    ]
+
+
+def _listed(connection: Connection, query: str, values: list[object]) -> Tiles:
+    is_video, confirmed = (f"json(iif({test}, 'true', 'false'))" for test in ("kind = 'video'", "confirmed"))
+    row = f"json_array(file, json(faces), substr(taken, 1, 10), {is_video}, {confirmed})"
+    return connection.execute(f"SELECT json_group_array({row}) FROM ({query})", values).fetchone()[0]

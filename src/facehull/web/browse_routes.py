@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 
-from facehull.store.tiles import Member, Pile, Tile
+from facehull.store.tiles import Member, Pile, Tile, Tiles
 from facehull.web import page_schemas as schemas
 from facehull.web.context import Shared
 from facehull.web.file_routes import FileKey, viewable
@@ -46,13 +46,13 @@ def portrait(shared: Shared, number: int) -> Response:
 @router.get("/everyone/{number}/tiles", response_model=list[Tile])
 def tiles_of(shared: Shared, number: int, rejected: bool = False, limit: Limit = -1) -> Response:
     """A person's photos and clips, the newest first, as rows of file, faces, day, whether a clip, whether confirmed."""
-    return JSONResponse(shared.browser.tiles_of(number, limit, rejected=rejected))
+    return _json(shared.browser.tiles_of(number, limit, rejected=rejected))
 
 
-@router.get("/everyone/{number}/suggestions")
-def suggestions_for(shared: Shared, number: int) -> list[tuple[Tile, int | None, int]]:
+@router.get("/everyone/{number}/suggestions", response_model=list[schemas.SuggestedTile])
+def suggestions_for(shared: Shared, number: int) -> Any:
     """Tiles that may be this person, each with the group that it stands for and its number of faces."""
-    return shared.browser.suggestions(number)
+    return [{"tile": tile, "group": group, "faces": faces} for tile, group, faces in shared.browser.suggestions(number)]
 
 
 @router.get("/everyone/{number}/erasable")
@@ -70,7 +70,7 @@ def erase(shared: Shared, number: int) -> None:
 @router.get("/piles/{pile}", response_model=list[Tile])
 def pile_of(shared: Shared, pile: Pile, limit: Limit = -1) -> Response:
     """The faces that are in no group, hidden, or rejected for someone."""
-    return JSONResponse(shared.browser.pile(pile, limit))
+    return _json(shared.browser.pile(pile, limit))
 
 
 @router.get("/search", response_model=list[Tile])
@@ -87,5 +87,9 @@ def search(
     """The files with and without these people, by their numbers. With nothing asked, all files."""
     wanted = shared.browser.filter(with_ or (), without or (), from_, to)
     if like is None:
-        return JSONResponse(shared.browser.search(wanted, limit))
-    return JSONResponse(shared.browser.search_like(viewable(shared, like), face, wanted))
+        return _json(shared.browser.search(wanted, limit))
+    return _json(shared.browser.search_like(viewable(shared, like), face, wanted))
+
+
+def _json(tiles: Tiles) -> Response:
+    return Response(tiles, media_type="application/json")

@@ -36,6 +36,7 @@ class Context:
     def start(self) -> None:
         standing = self.browser.standing()
         self.thinker.follow(standing)
+        self.jobs.start(lambda _: self.browser.warm_up())
         if self.folder or standing.has_folders:
             self.index()
 

@@ -52,7 +52,7 @@ def scene_of(file: File) -> Any:
 
 
 @router.get("/picture", **JPEG)
-def picture(file: File, side: Annotated[int, Query(ge=16, le=8192)] = 2048, face: int | None = None) -> Response:
+def picture(file: File, side: Annotated[int, Query(ge=16, le=8192)] = 1920, face: int | None = None) -> Response:
     """The whole photo, upright and at most `side` pixels. Of a clip, the frame with that `face`, or the first."""
     return jpeg(still(file.item(), side, 0 if face is None else file.face(face).time or 0))
 

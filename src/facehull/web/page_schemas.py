@@ -49,6 +49,12 @@ class Someone(BaseModel):
     merged: list[str]
 
 
+class SuggestedTile(BaseModel):
+    tile: Tile
+    group: int | None
+    faces: int
+
+
 class _Faces(BaseModel):
     source: str
     is_video: bool

@@ -18,7 +18,7 @@ class Thinker:
         self.skipped: set[str] = set()
         self._browser, self._worker = browser, Worker(browser.session)
         self._thought: Standing | None = None
-        self._thought_at, self._is_closed = 0.0, False
+        self._thought_at, self._took, self._is_closed = 0.0, 0.0, False
         self._idle, self._lock = threading.Event(), threading.Lock()
         self._idle.set()
 
@@ -34,7 +34,8 @@ class Thinker:
             return knows_decisions and (indexing or self._idle.is_set())
 
     def wait(self, seconds: float) -> bool:
-        return self._idle.wait(seconds)
+        """Not at all, if the last thinking took much longer."""
+        return self._idle.wait(seconds if self._took < 4 * seconds else 0)
 
     def skip(self, key: str | None) -> None:
         """None asks all the skipped ones again."""
@@ -47,6 +48,7 @@ class Thinker:
         self._worker.stop()
 
     def _think(self, standing: Standing) -> None:
+        began = time.monotonic()
         try:
             standing, self.questions = self._worker.call(Browser.think, self.skipped, lambda *_: None)
         except Exception as error:  # The pages go on without questions, and the next change brings another try.
@@ -55,4 +57,5 @@ class Thinker:
                 logging.getLogger(__name__).exception("the questions could not be made")
         finally:
             self._thought, self._thought_at = standing, time.monotonic()
+            self._took = self._thought_at - began
             self._idle.set()

@@ -58,7 +58,7 @@ function enter(wanted, path, scroll) {
     link.ariaCurrent = link.dataset.pages.split(" ").includes(path.split("/")[0]) ? "page" : null;
   }
   fill(main, page.element);
-  if (!history.state) page.visit?.();
+  page.enter?.();
   main.focus({ preventScroll: true });
   scrollTo(0, scroll);
 }

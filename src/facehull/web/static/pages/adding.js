@@ -55,7 +55,7 @@ function drawOutcome(id, { name, person, files }, declined, refresh) {
   const problems = files.filter((file) => file.error || !file.faces.length).map(({ source, error }) => ({ source, cause: error ?? "no face found" }));
   const link = (file) => viewerLink(file.file, theirs(file).key, { class: "frame pick", "aria-label": file.source }, picture(cropOf(file.file, theirs(file).key), { class: "close" }));
   return [
-    h("p", { role: "status" }, `${name} is in ${added.length.toLocaleString("en")} of these ${count(files.length, "file")}.`),
+    h("p", { role: "status" }, `Added from ${added.length.toLocaleString("en")} of ${count(files.length, "file")}.`),
     h("div", { class: "row" }, added.slice(0, MOST_SHOWN).map(link)),
     problemList(problems, "could not be used", true),
     unclear.slice(0, MOST_SHOWN).map((file) => drawQuestion(file, name, () => { declined.add(file.file); return refresh(); })),

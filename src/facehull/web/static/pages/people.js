@@ -37,7 +37,7 @@ export function peoplePage() {
     element: h("div", {},
       h("div", { class: "head" }, h("div", { class: "grow" }, h("h1", {}, "People"), total), h("div", { class: "row" }, search, button("Add a person", addPerson), index)),
       peopleTabs("people"), empty, list.element),
-    visit: () => (places = new Map()),
+    enter: () => history.state || (places = new Map()),
     followJobs: drawEmpty,
     async refresh(params) {
       if (document.activeElement !== search) search.value = params.get("q") ?? "";

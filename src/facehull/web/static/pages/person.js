@@ -44,8 +44,9 @@ export function personPage(number) {
   function takeAll(tiles, isWhole) {
     known.all = tiles;
     if (isWhole) {
-      const [clips, confirmed] = [tiles.filter((tile) => tile.isVideo).length, tiles.filter((tile) => tile.confirmed).length];
-      total.textContent = `${count(tiles.length - clips, "photo")}${clips ? `, ${count(clips, "clip")}` : ""} · ${confirmed.toLocaleString("en")} confirmed by you`;
+      const filesWith = (test) => new Set(tiles.filter(test).map((tile) => tile.file)).size;
+      const [photos, clips, confirmed] = [(tile) => !tile.isVideo, (tile) => tile.isVideo, (tile) => tile.confirmed].map(filesWith);
+      total.textContent = `${count(photos, "photo")}${clips ? `, ${count(clips, "clip")}` : ""} · ${confirmed.toLocaleString("en")} confirmed by you`;
     }
     draw();
   }
@@ -73,7 +74,7 @@ export function personPage(number) {
       await load(`${path}/tiles`, {}, takeAll);
       const suggested = await fetchSuggestions();
       if (!suggested) return;
-      known.suggestions = suggested.map(([row, group, faces]) => ({ ...tileOf(row), group, note: group && `Group of ${faces}` }));
+      known.suggestions = suggested.map(({ tile, group, faces }) => ({ ...tileOf(tile), group, note: group && `Group of ${faces}` }));
       draw();
     },
   };

@@ -34,7 +34,7 @@ export function pilePage(asked) {
       groups.show(hidden);
       await load(`/piles/${pile}`, {}, (tiles, isWhole) => {
         const also = hidden.length ? `${count(hidden.length, "group")} and ` : "";
-        if (isWhole) total.textContent = `${also}${count(tiles.length, "face")} ${about}. Tick some to act on them.`;
+        if (isWhole) total.textContent = `${also}${count(tiles.length, "face")} ${about}.${also || tiles.length ? " Tick some to act on them." : ""}`;
         list.show(tiles);
       });
     },

@@ -19,12 +19,14 @@ async function outlined() {
       h("pre", {}, `curl -H "Authorization: Bearer $TOKEN" -F files=@photo.jpg ${location.origin}/api/identify`),
       h("a", { href: link, download: "openapi.json" }, "Download openapi.json")),
     operations.map((operation) => h("details", { class: "card" },
-      h("summary", {}, h("code", {}, `${operation.method.toUpperCase()} ${operation.path}`), h("span", { class: "soft" }, ` ${operation.description}`)),
-      (operation.parameters ?? []).map((each) => h("p", {}, h("code", {}, each.name), ` (${each.in}, ${outline(each.schema, document_)}${each.required ? ", required" : ""}) ${each.description ?? ""}`)),
+      h("summary", {}, h("code", {}, `${operation.method.toUpperCase()} ${operation.path}`), h("span", { class: "soft" }, " ", withCode(operation.description))),
+      (operation.parameters ?? []).map((each) => h("p", {}, h("code", {}, each.name), ` (${each.in}, ${outline(each.schema, document_)}${each.required ? ", required" : ""}) `, withCode(each.description))),
       contents("Request", operation.requestBody, document_),
       Object.entries(operation.responses).filter(([status]) => status < "300").map(([status, each]) => contents(status, each, document_)))),
   ];
 }
+
+const withCode = (text = "") => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 
 function contents(title, part, document_) {
   return Object.entries(part?.content ?? {}).map(([type, { schema }]) => [h("p", {}, h("b", {}, title), ` ${type}`), schema && h("pre", {}, outline(schema, document_))]);

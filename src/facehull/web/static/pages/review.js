@@ -59,7 +59,12 @@ export function reviewPage() {
     event.preventDefault();
     control.click();
   };
-  return { element, refresh, visit: () => (shown = null), sequence: () => [...(shown?.shown ?? []), ...(shown?.theirs ?? [])].map(([file, [face]]) => ({ file, face })) };
+  function enter() {
+    shown = null;
+    redraw(card, null, () => null);
+  }
+
+  return { element, refresh, enter, sequence: () => [...(shown?.shown ?? []), ...(shown?.theirs ?? [])].map(([file, [face]]) => ({ file, face })) };
 }
 
 addEventListener("keydown", (event) => {

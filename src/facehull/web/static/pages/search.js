@@ -59,7 +59,7 @@ export function searchPage() {
 const numberOf = (person) => person.number;
 
 function dateField(key) {
-  const field = h("input", { class: "date", "aria-label": key === "from" ? "From" : "To", placeholder: "Year or date", title: "Such as 2019, 2019-07 or 2019-07-14", onchange: () => amend({ [key]: field.value.trim() }) });
+  const field = h("input", { class: "date", "aria-label": key === "from" ? "From" : "To", placeholder: key === "from" ? "2019" : "2019-07", title: "Such as 2019, 2019-07 or 2019-07-14", onchange: () => amend({ [key]: field.value.trim() }) });
   return field;
 }
 

@@ -6,7 +6,8 @@ const [GAP, HEADING, OVERSCAN] = [8, 46, 300];
 
 /**
  * `key(item)` tells items apart, and a tile is made again by `render(item)` when `look(item)` changes.
- * Items with the same `section(item)` stand under one `heading(item)`. `caption` is the height below each square.
+ * Items with the same `section(item)` stand under one `heading(item)`, and with `sharesRows` short sections stand side
+ * by side. `caption` is the height below each square.
  */
 export const grid = (options) => Object.assign(new Grid(), options);
 
@@ -60,8 +61,10 @@ class Grid extends HTMLElement {
     const top = -this.getBoundingClientRect().top;
     const wanted = new Map();
     for (const row of this.#rows.filter((each) => each.top > top - OVERSCAN - this.#side && each.top < top + innerHeight + OVERSCAN)) {
-      if (row.isTitle) wanted.set(`title ${this.section(this.items[row.start])}`, this.#title(row));
-      for (let index = row.start; index < row.end; index++) wanted.set(this.key(this.items[index]), this.#tile(row, index));
+      for (let index = row.start; index < row.end; index++) {
+        if (row.titled.includes(index)) wanted.set(`title ${this.section(this.items[index])}`, this.#title(row, index));
+        wanted.set(this.key(this.items[index]), this.#tile(row, index));
+      }
     }
     const tiles = new Set(wanted.values());
     for (const tile of [...this.children]) if (!tiles.has(tile)) tile.remove();
@@ -80,23 +83,33 @@ class Grid extends HTMLElement {
     this.#rows = [];
     let [top, section] = [0, ""];
     this.items.forEach((item, index) => {
-      const [own, row] = [this.section(item), this.#rows.at(-1)];
-      if (row && own === section && row.end - row.start < this.#columns) return void row.end++;
-      if (own !== section) {
-        this.#rows.push({ top, start: index, end: index, isTitle: true });
-        top += HEADING;
+      const own = this.section(item);
+      if (!this.#fitsLastRow(index, own, own !== section)) {
+        top += own === section ? 0 : HEADING;
+        this.#rows.push({ top, start: index, end: index, titled: [] });
+        top += this.#side + this.caption + GAP;
       }
-      this.#rows.push({ top, start: index, end: index + 1 });
-      [top, section] = [top + this.#side + this.caption + GAP, own];
+      const row = this.#rows.at(-1);
+      if (own !== section) row.titled.push(index);
+      [row.end, section] = [index + 1, own];
     });
     this.style.height = `${top}px`;
   }
 
-  #title(row) {
-    const item = this.items[row.start];
+  #fitsLastRow(index, section, beginsSection) {
+    const row = this.#rows.at(-1);
+    if (!row || index - row.start >= this.#columns) return false;
+    const beyond = this.items[row.start + this.#columns];
+    return !beginsSection || (this.sharesRows && row.titled.length > 0 && !(beyond && this.section(beyond) === section));
+  }
+
+  #leftOf = (row, index) => `${(index - row.start) * (this.#side + GAP)}px`;
+
+  #title(row, index) {
+    const item = this.items[index];
     const title = this.#drawn.get(`title ${this.section(item)}`) ?? h("h2");
     title.textContent = this.heading(item);
-    return place(title, { top: `${row.top}px` });
+    return place(title, { top: `${row.top - HEADING}px`, left: this.#leftOf(row, index) });
   }
 
   #tile(row, index) {
@@ -104,8 +117,7 @@ class Grid extends HTMLElement {
     const [known, look] = [this.#drawn.get(this.key(item)), this.look(item)];
     const tile = Object.assign(known?.look === look ? known : this.render(item), { look, index, row });
     this.decorate?.(tile, item);
-    const left = (index - row.start) * (this.#side + GAP);
-    return place(tile, { top: `${row.top}px`, left: `${left}px`, width: `${this.#side}px`, height: `${this.#side + this.caption}px` });
+    return place(tile, { top: `${row.top}px`, left: this.#leftOf(row, index), width: `${this.#side}px`, height: `${this.#side + this.caption}px` });
   }
 
   #rowOf = (index) => this.#rows.find((row) => index < row.end);

@@ -1,9 +1,9 @@
 // Pictures. Those of long lists load a few at a time, which leaves connections free for what the user clicks.
 
 import { media } from "../status.js";
-import { h } from "./dom.js";
+import { $, h } from "./dom.js";
 
-const AT_ONCE = 4;
+const AT_ONCE = 3;
 const waiting = [];
 let loading = 0;
 
@@ -21,8 +21,11 @@ export function queued(sources, attributes) {
   return image;
 }
 
+// Nothing is loaded behind the viewer, so closing that has to start it again.
+addEventListener("popstate", () => setTimeout(loadNext));
+
 function loadNext() {
-  while (loading < AT_ONCE && waiting.length) {
+  while (loading < AT_ONCE && waiting.length && !$("main").inert) {
     const [image, [source, ...others]] = waiting.shift();
     if (!image.isConnected || !source) continue;
     loading++;

@@ -20,7 +20,8 @@ export function tileList(actionsFor, options = {}) {
     key: (tile) => tile.faces[0] ?? -tile.file,
     look: (tile) => JSON.stringify([tile, list.asPhotos, list.marksGuesses]),
     section: (tile) => (list.isDated ? (tile.day ?? "none").slice(0, 7) : ""),
-    heading: (tile) => dateOf(tile.day),
+    heading: (tile) => dateOf(tile.day, { month: "short" }),
+    sharesRows: true,
     render: (tile) => drawTile(tile, list),
   });
   const selection = selectable(tiles, actionsFor);

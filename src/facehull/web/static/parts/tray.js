@@ -10,7 +10,7 @@ import { attempt, button, notice } from "./notices.js";
 
 const [MOST_NAMED, QUIET_FOR, NEWS_FOR] = [5, 4000, 30_000];
 const TITLES = { index: "Reading your folders", identify: "Identifying", add: "Adding", search: "Searching by", download: "Preparing" };
-const cards = new Map();
+const [cards, seen] = [new Map(), new Set()];
 const trouble = h("div");
 $("#tray").append(trouble, notice);
 
@@ -31,7 +31,8 @@ addEventListener("status", () => {
 function belongsHere(job) {
   const { path } = here();
   if (job.kind === "index") return job === status.jobs.findLast((each) => each.kind === "index");
-  if (job.kind === "add") return path !== `add/${job.id}`;
+  if (path === `add/${job.id}` && job.state !== "running") seen.add(job.id);
+  if (job.kind === "add") return path !== `add/${job.id}` && !seen.has(job.id);
   return job.kind === "download" || (job.state === "running" && path !== job.kind);
 }
 

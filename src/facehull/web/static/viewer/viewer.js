@@ -12,7 +12,7 @@ import { panel } from "./panel.js";
 import { player } from "./player.js";
 import { stage } from "./stage.js";
 
-const [SCREEN_SIDE, FULL_SIDE] = [2048, 8192];
+const [SCREEN_SIDE, FULL_SIDE] = [1920, 8192];
 const fetchScene = latestOnly((file) => get(`/files/${encodeURIComponent(file)}`).catch((error) => ({ source: "", faces: [], missing: error.message })));
 let open = null;
 
