@@ -144,9 +144,9 @@ def test_deciding_many_at_once_gives_the_same_names(people):
         assert quick == (slow and pytest.approx(slow, abs=1e-5))
 
 
-@pytest.mark.parametrize(("alike", "faces", "joined"), [(0.5, 2, True), (0.5, 30, False), (0.9, 30, True)])
-def test_two_faces_in_a_crowd_need_more_to_found_a_group(alike, faces, joined):
-    crowd = np.eye(faces, 128, dtype=np.float32)
-    crowd[1] = alike * crowd[0] + np.sqrt(1 - alike**2) * crowd[1]
-    groups = grouped(crowd, apart=np.column_stack(np.triu_indices(faces, 1)))
+@pytest.mark.parametrize(("alike", "in_picture", "joined"), [(0.5, 2, True), (0.5, 30, False), (0.9, 30, True)])
+def test_two_faces_in_a_crowd_need_more_to_found_a_group(alike, in_picture, joined):
+    faces = np.eye(30, 128, dtype=np.float32)
+    faces[1] = alike * faces[0] + np.sqrt(1 - alike**2) * faces[1]
+    groups = grouped(faces, apart=np.column_stack(np.triu_indices(in_picture, 1)))
     assert (groups[0] == groups[1]) == joined
