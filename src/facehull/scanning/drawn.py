@@ -57,7 +57,7 @@ def _look_closely(pixels: Pixels, box: np.ndarray, engine: Engine) -> Detection 
     region = cv2.resize(pixels[y1:y2, x1:x2], size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     found = (face.moved(1 / zoom, (x1, y1)) for face in search_frame(engine.detector, region, _CLOSE_LOOK))
     same = next((face for face in found if overlap(face.box, box).item() > 0.25), None)
-    return same and engine.refine(pixels, same)
+    return same and engine.detector.refine(pixels, same)
 
 
 def _frame_at(item: Item, at: float | None) -> tuple[Pixels, float, float]:

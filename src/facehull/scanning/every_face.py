@@ -42,7 +42,8 @@ def faces_in_photo(engine: Engine, photo: Photo, *, describe: bool) -> list[tupl
         is_half = detection in finer and (detection.box[0] < 0 or detection.box[2] > photo.size[0])
         if not describe or is_half or detection.score < engine.detector.accepted:
             return face_of(detection, photo.size, ())
-        return face_of(detection, photo.size, (engine.sample(photo.pixels, engine.refine(photo.pixels, detection)),))
+        refined = engine.detector.refine(photo.pixels, detection) if detection in finer else detection
+        return face_of(detection, photo.size, (engine.sample(photo.pixels, refined),))
 
     return [
         (each.box, face(each))

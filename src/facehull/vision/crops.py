@@ -7,6 +7,7 @@ from facehull.arrays import Pixels
 from facehull.face import Crop
 from facehull.media.photo import encode_jpeg
 from facehull.vision.detection import Detection, shrink
+from facehull.vision.lighting import lit_face
 
 CROP_SIDE = 224
 
@@ -24,7 +25,9 @@ def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[P
 def crop_of(pixels: Pixels, face: Detection) -> Crop:
     picture, inside = cut_out(pixels, face)
     landmarks = [] if inside.landmarks is None else inside.landmarks.ravel().tolist()
-    return Crop(encode_jpeg(picture), _sharpness(picture, inside), (inside.score, *inside.box.tolist(), *landmarks))
+    return Crop(
+        encode_jpeg(lit_face(picture)), _sharpness(picture, inside), (inside.score, *inside.box.tolist(), *landmarks)
+    )
 
 
 def detection_in(crop: Crop) -> Detection:

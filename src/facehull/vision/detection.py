@@ -64,12 +64,14 @@ class Detector(Protocol):
     """The score from which a detection is surely an upright face."""
     side: int
     """The longer side at which a picture is searched first."""
+    confirms: bool
+    """Whether `refine` can find a weaker candidate to be a face, and which way up it lies."""
 
     def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         """Faces and weaker candidates at this resolution, best first. A `quick` search makes no second tries."""
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
-        """The same face, with landmarks good enough to describe it."""
+        """The same face, with landmarks good enough to describe it, and a higher score if it is thereby confirmed."""
 
 
 def shrink(pixels: Pixels, side: float) -> tuple[Pixels, Matrix]:

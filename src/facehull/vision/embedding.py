@@ -14,6 +14,7 @@ from facehull.errors import ModelError, cause_of
 from facehull.files import sha256_of
 from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
 from facehull.vision.detection import Detection
+from facehull.vision.lighting import lit_face
 from facehull.vision.model_files import SFACE
 from facehull.vision.runtime import Network, taking_rgb_bytes
 
@@ -51,6 +52,7 @@ class Embedding:
             crop = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         else:
             crop = warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE))
+        crop = lit_face(crop)
         vector = self._network(crop).reshape(1, -1)
         if face.in_profile:  # So that a profile is like the same person's from the other side.
             vector = (vector + self._network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2

@@ -50,16 +50,7 @@ class Engine:
         """The faces with their final landmarks, and the decoding that their coordinates refer to."""
         if self.setup.aligned:
             return photo, [self.whole_picture(photo.pixels)]
-        photo, faces = search_photo(self.detector, photo, full_size)
-        return photo, [self.refine(photo.pixels, face) for face in faces]
-
-    def refine(self, pixels: Pixels, face: Detection) -> Detection:
-        if face.landmarks is not None or not face.turns:
-            return self.detector.refine(pixels, face)
-        height, width = pixels.shape[:2]
-        upright = np.rot90(pixels, face.turns)
-        found = self.detector.refine(upright, face.turned(face.turns, width, height))
-        return found.turned(-face.turns, upright.shape[1], upright.shape[0])
+        return search_photo(self.detector, photo, full_size)
 
     def sample(self, pixels: Pixels, face: Detection, *, with_crop: bool = False, time: float | None = None) -> Sample:
         descriptor, strength = self.descriptor.describe(pixels, face), None

@@ -16,6 +16,8 @@ LOOK_EVERY = 0.25
 VIDEO_SIDE = 768
 CUT_CHANGE, CUT_SURPRISE = 20.0, 3.0
 """A cut changes the picture by this many grey levels, and by this many times as much as the frames before it did."""
+REPEAT_CHANGE, LONGEST_REPEAT = 0.5, 1.0
+"""A frame that only repeats the last, to fill a higher rate, says nothing of how much the picture usually changes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Interval:
 class Pacer:
     def __init__(self, interval: float = LOOK_EVERY) -> None:
         self._interval = interval
-        self._looked = -np.inf
+        self._looked = self._changed_at = -np.inf
         self._last: Pixels | None = None
         self._steps: deque[Pixels] = deque(maxlen=256)
         self._usual_change = 0.0
@@ -51,7 +53,9 @@ class Pacer:
             cv2.absdiff(*(cv2.resize(each, (16, 9), interpolation=cv2.INTER_AREA) for each in (thumbnail, last))).mean()
         )
         cut = change > max(CUT_CHANGE, CUT_SURPRISE * self._usual_change)
-        self._usual_change = 0.7 * self._usual_change + 0.3 * change
+        self._changed_at = time if change > REPEAT_CHANGE else self._changed_at
+        if not 0 < time - self._changed_at <= LONGEST_REPEAT:
+            self._usual_change = 0.7 * self._usual_change + 0.3 * change
         if not cut and time + duration - self._looked <= self._interval + 1e-3:  # The next frame is still in time.
             return None
         interval, self._looked = Interval(cut, np.array(self._steps)), time

@@ -1,6 +1,9 @@
 """Finding every face in a picture: tiny ones in a crowd, one that fills the frame, and ones that lie on their side."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -9,12 +12,18 @@ from facehull.arrays import Pixels
 from facehull.errors import UnreadableError
 from facehull.media.photo import Photo
 from facehull.vision.detection import Detection, Detector, overlap, shrink, without_repeats
+from facehull.vision.lighting import lit_picture
 
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
 """Faces outside these sizes, as the detector saw them, call for a look at another scale."""
 CLOSE_UP_SIDE, CROWD_SIDE = 160, 2560
 GLANCE_SIDE = 416
+_MOST_HINTS = 3
+"""So many of a picture's weaker candidates get a close look."""
+_IN_THE_DARK = 0.75
+"""The score needed in a brightened picture, whose noise is brightened too."""
+_GLIMPSED = 32
 ENOUGH_DETAIL = 56
 """A face smaller than this in a reduced decoding is described from the full-size picture."""
 
@@ -22,34 +31,26 @@ ENOUGH_DETAIL = 56
 def search_photo(
     detector: Detector, photo: Photo, full_size: Callable[[], Photo], weakest: float | None = None
 ) -> tuple[Photo, list[Detection]]:
-    """The faces, largest first, and the decoding of the photo that their coordinates refer to."""
-    turns, faces = _search_any_way_up(detector, photo.pixels)
-    seen_at = min(1.0, detector.side / max(photo.pixels.shape[:2]))
-    tiny = [face.score >= detector.accepted for face in faces if face.size * seen_at < TINY]
-    crowded = max(photo.size) > detector.side and (any(tiny) or len(tiny) >= 4)
-    faces = [face for face in faces if face.score >= (weakest or detector.accepted)]
-    if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
-        faces = [face.moved(1 / photo.scale) for face in faces]
-        photo = full_size()
-    if crowded:
-        finer = _detect(detector, photo.pixels, CROWD_SIDE, turns)
-        faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
-    return photo, within_limit(sorted(faces, key=lambda face: -face.size))
+    """The faces with their final landmarks, largest first, and the decoding that their coordinates refer to."""
+    examined = partial(_examined, detector, photo, cache(full_size), weakest or detector.accepted)
+    turns, candidates = _search_any_way_up(detector, photo.pixels)
+    decoded, faces = examined(candidates, turns)
+    lying = Counter(face.turns for face in faces if face.score >= detector.certain)
+    if lying and 2 * lying[usual := max(lying, key=lying.__getitem__)] > lying.total() and usual != turns:
+        known = [face.moved(photo.scale / decoded.scale) for face in faces]
+        decoded, faces = examined(
+            without_repeats(known + search_frame(detector, photo.pixels, detector.side, usual)), usual
+        )
+    return decoded, within_limit(sorted(faces, key=lambda face: -face.size))
 
 
 def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) -> list[Detection]:
-    """Faces and weaker candidates at one resolution, with a second look where a close-up may have been missed."""
-    faces = _detect(detector, pixels, side, turns)
-    seen_at = min(1.0, side / max(pixels.shape[:2]))
-    if not any(face.score >= detector.certain for face in faces) or any(face.size * seen_at > HUGE for face in faces):
-        small, factors = shrink(pixels, CLOSE_UP_SIDE)
-        margin = max(small.shape) // 5
-        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        close_ups = [
-            face.moved(1 / factors, -margin / factors) for face in _detect(detector, padded, side, turns, quick=True)
-        ]
-        faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
-    return without_repeats(faces)
+    """Faces and weaker candidates at one resolution, with second looks for close-ups and in the dark."""
+    small, factors = shrink(pixels, side)
+    faces = _search_near_and_far(detector, small, turns)
+    if (lit := lit_picture(small)) is not None:
+        faces += [face for face in _search_near_and_far(detector, lit, turns) if face.score >= _IN_THE_DARK]
+    return [face.moved(1 / factors) for face in without_repeats(faces)]
 
 
 def search_finely(
@@ -71,20 +72,72 @@ def within_limit(faces: list[Detection]) -> list[Detection]:
     return faces
 
 
+def _examined(
+    detector: Detector,
+    photo: Photo,
+    full_size: Callable[[], Photo],
+    weakest: float,
+    candidates: list[Detection],
+    turns: int,
+) -> tuple[Photo, list[Detection]]:
+    """The candidates that are faces on a close look, and in a crowd those that only a finer search finds."""
+    seen_at = min(1.0, detector.side / max(photo.pixels.shape[:2]))
+    tiny = [face.score >= detector.accepted for face in candidates if face.size * seen_at < TINY]
+    crowded = max(photo.size) > detector.side and (any(tiny) or len(tiny) >= 4)
+    faces = [face for face in candidates if face.score >= weakest]
+    hints = [face for face in candidates if face.score < weakest and detector.confirms and face.size * seen_at >= TINY]
+    confirmed = (detector.refine(photo.pixels, face) for face in hints[:_MOST_HINTS])
+    faces += [face for face in confirmed if face.score >= weakest]
+    if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
+        faces = [face.moved(1 / photo.scale) for face in faces]
+        photo = full_size()
+    if crowded:
+        finer = _detect(detector, photo.pixels, CROWD_SIDE, turns)
+        faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
+    return photo, without_repeats([detector.refine(photo.pixels, face) for face in within_limit(faces)])
+
+
+def _search_near_and_far(detector: Detector, pixels: Pixels, turns: int) -> list[Detection]:
+    side = max(pixels.shape[:2])
+    faces = _detect(detector, pixels, side, turns)
+    if not any(face.score >= detector.certain for face in faces) or any(face.size > HUGE for face in faces):
+        small, factors = shrink(pixels, CLOSE_UP_SIDE)
+        margin = max(small.shape) // 5
+        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        close_ups = [
+            face.moved(1 / factors, -margin / factors)
+            for face in _detect(detector, padded, CLOSE_UP_SIDE * 2, turns, quick=True)
+        ]
+        faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
+    return faces
+
+
 def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[Detection]]:
     faces = search_frame(detector, pixels, detector.side)
     upright = _best_score(faces)
     if upright >= detector.certain:
-        return 0, faces
+        return 0, without_repeats(faces + _lying_beside(detector, pixels, faces), in_order=True)
     small = shrink(pixels, GLANCE_SIDE)[0]
+    small = lit if (lit := lit_picture(small)) is not None else small
     score, turns = max(
         (_best_score(_detect(detector, small, GLANCE_SIDE, turns, quick=True)), turns) for turns in (1, 2, 3)
     )
     if score >= detector.accepted and score > upright:
         turned = search_frame(detector, pixels, detector.side, turns)
         if _best_score(turned) >= max(detector.certain, upright + 0.03):
-            return turns, turned
+            return turns, without_repeats(turned + faces) if detector.confirms else turned
     return 0, faces
+
+
+def _lying_beside(detector: Detector, pixels: Pixels, faces: list[Detection]) -> list[Detection]:
+    """Hints of heads that lie on their side, about as large as the upright ones. So small a look costs little."""
+    longer, largest = max(pixels.shape[:2]), max(face.size for face in faces if face.score >= detector.certain)
+    side = min(round(longer * _GLIMPSED / largest), min(longer, detector.side) // 4)
+    if not detector.confirms or largest > longer / 3 or largest * side / longer < TINY:
+        return []
+    small, factors = shrink(pixels, side)
+    found = (face for turns in (1, 3) for face in _detect(detector, small, side, turns, quick=True))
+    return [replace(face.moved(1 / factors), score=0.0) for face in found if face.score >= detector.accepted]
 
 
 def _detect(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick: bool = False) -> list[Detection]:

@@ -124,7 +124,7 @@ class Tracker:
         return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
 
     def _glimpse(self, look: Look, face: Detection) -> Glimpse:
-        face = face if self._engine.setup.aligned else self._engine.refine(look.pixels, face)
+        face = face if self._engine.setup.aligned else self._engine.detector.refine(look.pixels, face)
         sample = self._engine.sample(look.pixels, face, with_crop=self._crops, time=look.time)
         return Glimpse(look.time, face, sample, self._engine.population.directions(sample.descriptor)[0])
 

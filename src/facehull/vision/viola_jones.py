@@ -27,6 +27,7 @@ class ViolaJones:
     accepted = 0.66
     certain = 0.8
     side = 1280
+    confirms = False
 
     def __init__(self) -> None:
         if not hasattr(cv2, "CascadeClassifier"):
@@ -49,6 +50,10 @@ class ViolaJones:
         return without_repeats(faces)
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
+        if turns := face.turns:
+            upright = np.rot90(pixels, turns)
+            found = self.refine(upright, face.turned(turns, *pixels.shape[1::-1]))
+            return found.turned(-turns, *upright.shape[1::-1])
         start = (face.centre - face.size).clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int)
         stop = np.ceil(face.centre + face.size).astype(int).clip(start + 1)
         region = cv2.cvtColor(pixels[start[1] : stop[1], start[0] : stop[0]], cv2.COLOR_RGB2GRAY)

@@ -1,6 +1,5 @@
 """The YuNet face detector (Wu, Peng and Yu, 2023)."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,48 +8,38 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.vision.alignment import FIVE_POINTS, similarity_transform, transform_points, warp
+from facehull.vision import close_look
 from facehull.vision.detection import Detection
 from facehull.vision.model_files import YUNET
 from facehull.vision.runtime import Network, import_openvino, taking_rgb_bytes
 
 STRIDES = (8, 16, 32)
 WEAKEST = 0.4
-CLOSE_SIDE, CLOSE_ZOOM = 128, 0.8
 
 
 class YuNet:
     accepted = 0.6
     certain = 0.85
     side = 1024
+    confirms = True
 
     def __init__(self, path: Path) -> None:
         self._any_size = Network(path, f"{YUNET.sha256} any size", partial(_adapt, side=-1))
         # A network of fixed size needs no planning on each call, which would double the cost of so small a one.
-        self._close_up = Network(path, f"{YUNET.sha256} {CLOSE_SIDE}", partial(_adapt, side=CLOSE_SIDE))
+        self._close_up = Network(path, f"{YUNET.sha256} {close_look.SIDE}", partial(_adapt, side=close_look.SIDE))
 
     def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         height, width = pixels.shape[:2]
         padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        network = self._close_up if padded.shape[:2] == (CLOSE_SIDE, CLOSE_SIDE) else self._any_size
+        network = self._close_up if padded.shape[:2] == (close_look.SIDE, close_look.SIDE) else self._any_size
         boxes, landmarks, scores = _decode(network(padded), *padded.shape[:2])
         sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
         return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
-        """Detect the face again, upright and at a set size. SFace gains far more from this than it costs."""
-        assert face.landmarks is not None
-        transform = similarity_transform(face.landmarks, (FIVE_POINTS - (56, 62)) * CLOSE_ZOOM + CLOSE_SIDE / 2)
-        anchors = self._close_up(warp(pixels, transform, (CLOSE_SIDE, CLOSE_SIDE)))
-        boxes, landmarks, scores = _decode(anchors, CLOSE_SIDE, CLOSE_SIDE)
-        central = np.abs(boxes[:, :2] + boxes[:, 2:] - CLOSE_SIDE).max(1) < CLOSE_SIDE / 3
-        if not central.any():
-            return face
-        # Neighbouring anchors see the same face, and their average is steadier than the best of them.
-        weights = np.exp((scores - scores.max()) * 30) * central
-        average = np.tensordot(weights, landmarks, 1) / weights.sum()
-        return replace(face, landmarks=transform_points(average, cv2.invertAffineTransform(transform)))
+        look = close_look.CloseLook(lambda view: _decode(self._close_up(view), *view.shape[:2]), pixels)
+        return look.refine(face, is_sure=face.score >= self.accepted)
 
 
 def _adapt(model: Any, side: int) -> Any:
