@@ -47,6 +47,22 @@ def test_who_is_hidden(neural_gallery, trio, tmp_path, options, hidden, visible)
     assert (neural_gallery.read_bytes(), trio.read_bytes()) == before
 
 
+@pytest.mark.parametrize(
+    ("options", "hidden"),
+    [({}, True), ({"keep": "p0"}, True), ({"keep": "p1"}, False), ({"only": "p1"}, True), ({"only": "p0"}, False)],
+)
+def test_a_box_that_the_user_drew_is_painted_over(neural_gallery, tmp_path, options, hidden):
+    Image.fromarray(wall := texture(240, 200)).save(photo := tmp_path / "wall.png")
+    clip = write_clip(tmp_path / "wall.mp4", [wall] * 30, 10)
+    with Gallery(neural_gallery) as gallery:
+        gallery.name_box("p1", photo, (50, 60, 110, 135))
+        gallery.name_box("p1", clip, (50, 60, 110, 135), at=2)
+        copies = [each.copy for each in facehull.redact(gallery, [photo, clip], tmp_path / "out", **options)]
+    with av.open(copies[1]) as copy:
+        frames = [frame.to_ndarray(format="rgb24") for frame in copy.decode(video=0)]
+    assert [painted(each, 30) > 0.98 for each in (rgb(copies[0]), frames[20], frames[5])] == [hidden, hidden, False]
+
+
 def test_nothing_but_pixels_and_colour_survives(models, trio, tmp_path, exiftool):
     profile, picture = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), Image.open(trio)
     (exif := Image.Exif())[0x0112] = 6

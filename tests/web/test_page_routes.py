@@ -38,6 +38,13 @@ def test_the_media_key_opens_pictures_and_nothing_else(client):
     assert client.get("/api/status", headers={"Authorization": f"Bearer {key}"}).status_code == 401
 
 
+def test_a_tile_is_cut_around_its_person(client, album):
+    file = numbers_by_name(client)["together.jpg"]
+    (face,) = (each["key"] for each in client.get(f"/api/files/{file}").json()["faces"] if each["person"] == "Zoë")
+    tile = rgb(io.BytesIO(client.get(f"/api/files/{file}/picture?square=true&face={face}").content))
+    assert abs(tile.astype(int) - rgb(album / "together.jpg")[:, -180:]).mean() < 4
+
+
 def test_only_what_was_indexed_is_shown(models, orl, tmp_path):
     photo = save(side_by_side(orl[0][0]), tmp_path / "photos/a.jpg")
     secret = save(side_by_side(orl[1][0]), tmp_path / "secret.jpg")

@@ -50,7 +50,7 @@ def test_a_newcomer_gets_from_a_folder_to_one_persons_photos_on_disk(open_app, m
     expect(other_tab.get_by_text("1 of 4 match")).to_be_visible()
     stranger = app.page.context.browser.new_page()
     stranger.goto(app.page.url)
-    expect(stranger.get_by_role("alert")).to_contain_text("Open the link")
+    expect(stranger.get_by_role("main")).to_contain_text("Open the link")
     stranger.close()
 
 
@@ -158,6 +158,16 @@ def test_adding_asks_by_picture_and_someone_elses_clip_is_one_question(app, libr
     app.page.keyboard.press("n")
     expect(app.notice).to_contain_text("That is not Mia")
     assert set_aside(app, "Mia") == set()
+
+
+def test_adding_someone_who_is_there_under_another_name_says_so(app, orl):
+    app.button("Add a person").click()
+    app.pick("Gus")
+    app.choose_files(*orl[0][:3])
+    app.button("Join with Mia…").click()
+    app.button("Yes, the same").click()
+    expect(app.notice).to_contain_text("Joined Gus with Mia")
+    assert app.names() == ["Mia", "Zoë"]
 
 
 def test_six_hundred_people_are_one_list_that_keeps_its_place(open_app, models, tmp_path):

@@ -18,6 +18,8 @@ def long_recording(orl, tmp_path_factory):
 def test_review_is_answered_by_keyboard(app):
     app.follow("Review")
     expect(app.page.get_by_role("combobox")).to_be_focused()
+    for key in ("M", "Home", "Delete", "Delete"):
+        app.page.keyboard.press(key)
     app.page.keyboard.type("Bo")
     app.client.post("/api/index")
     app.shows("No new files")
@@ -36,6 +38,10 @@ def test_review_is_answered_by_keyboard(app):
     app.client.post("/api/name", json={"name": "Zoe", "faces": [face]})
     app.shows("Are these the same person?")
     app.assert_fits()
+    decision = app.get("status")["decision"]
+    app.page.keyboard.type("Danny")
+    app.page.wait_for_timeout(1200)
+    assert app.get("status")["decision"] == decision
     app.page.keyboard.press("y")
     app.shows("Nothing to ask")
     assert app.names() == ["Bob", "Mia", "Zoë"]

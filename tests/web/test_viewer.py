@@ -7,7 +7,7 @@ from app import assert_apart
 from helpers import side_by_side
 from playwright.sync_api import expect
 
-from benchmarks.compose import write_clip
+from benchmarks.compose import texture, write_clip
 
 
 def boxes_from_the_left(app, number):
@@ -20,6 +20,16 @@ def in_pixels(app, element, picture_width):
     picture, box = app.page.locator(".canvas > :is(img, video)").bounding_box(), element.bounding_box()
     corner = np.array([box["x"] - picture["x"], box["y"] - picture["y"]])
     return np.r_[corner, corner + np.array([box["width"], box["height"]])] * picture_width / picture["width"]
+
+
+def draw_box(app, name):
+    app.button("Mark a missed face").click()
+    picture = app.page.locator(".canvas").bounding_box()
+    for share, press in ((0.25, app.page.mouse.down), (0.5, app.page.mouse.up)):
+        app.page.mouse.move(picture["x"] + share * picture["width"], picture["y"] + share * picture["height"])
+        press()
+    app.pick(name)
+    expect(app.boxes).to_have_accessible_name(name)
 
 
 def test_a_correction_hits_the_face_that_was_clicked(app, orl, tmp_path):
@@ -53,7 +63,7 @@ def test_a_correction_hits_the_face_that_was_clicked(app, orl, tmp_path):
         expect(app.page.locator(".box[aria-label=Mia]")).to_have_count(2)
 
 
-def test_a_photo_is_zoomed_stepped_from_and_marked(app):
+def test_a_photo_is_zoomed_stepped_from_and_marked(app, tmp_path):
     app.visit("Zoë")
     app.tiles.first.get_by_role("link").click()
     expect(app.page.locator(".viewer h2")).to_have_text("together.jpg")
@@ -69,15 +79,19 @@ def test_a_photo_is_zoomed_stepped_from_and_marked(app):
     expect(app.tiles.first.get_by_role("link")).to_be_focused()
 
     app.view("landscape.jpg")
-    app.button("Mark a missed face").click()
-    picture = app.page.locator(".canvas").bounding_box()
-    for share, press in ((0.25, app.page.mouse.down), (0.5, app.page.mouse.up)):
-        app.page.mouse.move(picture["x"] + share * picture["width"], picture["y"] + share * picture["height"])
-        press()
-    app.pick("Zoë")
-    expect(app.boxes).to_have_accessible_name("Zoë")
+    draw_box(app, "Zoë")
     assert in_pixels(app, app.boxes, 400) == pytest.approx([100, 75, 200, 150], abs=3)
     assert "landscape.jpg" in app.files_of("Zoë")
+    expect(app.panel).to_contain_text("Confirmed by you")
+    app.button("Someone else…").click()
+    app.page.go_back()
+    expect(app.dialog).to_have_count(0)
+
+    app.follow("Identify")
+    app.choose_files(save(texture(300, 300, 99), tmp_path / "wall.png"))
+    draw_box(app, "Mia")
+    app.button("Not Mia").click()
+    expect(app.boxes).to_have_accessible_name("Unknown")
 
 
 def test_boxes_lie_on_a_portrait_clip_and_follow_a_seek(app):

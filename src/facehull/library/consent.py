@@ -10,9 +10,10 @@ from facehull.library.identification import Namer
 from facehull.library.session import Session
 from facehull.matching.grouping import is_poor
 from facehull.matching.matcher import pooled
+from facehull.media.sources import Item
 from facehull.options import STRANGER_RATE, Setup
 from facehull.results import Match
-from facehull.store import people
+from facehull.store import faces, files, people, views
 from facehull.vision.engine import load_engine
 
 KEEPING_RATE = 0.001
@@ -29,6 +30,7 @@ class Consent:
         if keep and only:
             raise UsageError("choose one of --keep and --only")
         self.jobs, self._namer, self._hides_only = options.jobs, None, bool(only)
+        self._database, self._people = session.database, dict[int, str]()
         if not (keep or only):
             self.engine = load_engine(Setup("neural", models=options.setup.models), options.progress)
             return
@@ -51,15 +53,32 @@ class Consent:
     def hides_everyone(self) -> bool:
         return self._namer is None
 
-    def visible(self, source: str, faces: Sequence[Face]) -> list[Match | None]:
+    def visible(self, source: str, found: Sequence[Face]) -> list[Match | None]:
         """For each face of a file: who it is, if it may be seen."""
-        described = [face for face in faces if face.samples]
+        described = [face for face in found if face.samples]
         if self._namer is None or not described:
-            return [None] * len(faces)
+            return [None] * len(found)
         matches = iter(
             self._namer.matches(source, described, [self._namer.decide(face.descriptors) for face in described])
         )
-        return [match if face.samples and self._may_show(face, match := next(matches)) else None for face in faces]
+        return [match if face.samples and self._may_show(face, match := next(matches)) else None for face in found]
+
+    def marked(self, item: Item) -> list[Face]:
+        """The faces of this file that the library says must be hidden, whatever a new search makes of them."""
+        if not self._database.exists():
+            return []
+        digest = item.digest()
+        with self._database.reading() as connection:
+            if (file := files.find_file(connection, digest)) is None:
+                return []
+            drawn = {face.id for face in faces.faces_of_file(connection, file.id, drawn=True)}
+            answers, paths = views.answers_in(connection, [file.id]), faces.paths_in(connection, file.id)
+        if self._hides_only:
+            hidden = [each.face for each in answers if each.group in self._people]
+        else:
+            others = (each for each in answers if each.group not in self._people)
+            hidden = [each.face for each in others if each.face.id in drawn or each.label in ("is", "not")]
+        return [replace(face, path=paths.get(face.id or 0, ())) for face in hidden]
 
     def _may_show(self, face: Face, match: Match) -> bool:
         assert self._namer is not None

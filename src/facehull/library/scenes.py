@@ -93,7 +93,7 @@ class StoredFile(Viewable):
     def item(self) -> Item:
         with self.session.database.reading() as connection:
             locations = files.locations_of(connection, [self._file(connection).id])
-        failure = UnreadableError("only its faces are kept: the file was uploaded, or has left the library")
+        failure = UnreadableError("the file was deleted, replaced or only uploaded, and just its faces are kept")
         for path, location in locations.items():
             try:
                 check_as_indexed(label := os.fsdecode(path), location.stamp)
@@ -130,7 +130,7 @@ class StoredFile(Viewable):
 
 @dataclass(frozen=True, eq=False)
 class GivenFile(Viewable):
-    """A face's key is its place in the scan. Only a face that the user decides on is stored."""
+    """A face's key is its place in the scan, or after that among the drawn ones. Only corrected ones are stored."""
 
     session: Session
     settings: Settings
@@ -169,20 +169,29 @@ class GivenFile(Viewable):
                     is_free = person is not None and person not in dict(known.rejected)
                     known = replace(known, group=person if is_free else None, name=name if is_free else None)
                 found.append(replace(known, company=self._companies[id(face)]))
+            drawn = dict(enumerate(self._drawn(connection), len(scan.faces)))
+            theirs = {key: views.answers_on(connection, [face.id or 0])[0] for key, face in drawn.items()}
+            found += _as_said(connection, theirs, drawn).values()
         taken = self.arrival.content.taken
         return Scene(scan.source, scan.is_video, scan.size, taken, scan.error, tuple(found))
 
     def face(self, key: int) -> Face:
-        _check_among([key], range(len(self.scan.faces)))
-        return self.scan.faces[key]
+        with self.session.database.reading() as connection:
+            known = (*self.scan.faces, *self._drawn(connection))
+        _check_among([key], range(len(known)))
+        return known[key]
+
+    def _drawn(self, connection: Connection) -> list[Face]:
+        file = files.find_file(connection, self.arrival.content.digest)
+        return [face for face in faces.faces_of_file(connection, file.id, drawn=True) if face.samples] if file else []
 
     def _stored(self, connection: Connection, keys: Sequence[int]) -> list[int]:
         check_unchanged(connection, self.settings)
-        intake, chosen = Intake(connection, self.session.population()), map(self.face, dict.fromkeys(keys))
+        intake, chosen = Intake(connection, self.session.population()), list(map(self.face, dict.fromkeys(keys)))
         file = intake.open_file(self.arrival, self.scan)
-        numbers = intake.store_some(file, self.scan, [face.thinned(_SAMPLES_KEPT) for face in chosen])
+        numbers = intake.store_some(file, self.scan, [face.thinned(_SAMPLES_KEPT) for face in chosen if not face.id])
         intake.finish()
-        return numbers
+        return numbers + [face.id for face in chosen if face.id]
 
     def _names(self, namer: Namer) -> list[str | None]:
         if namer.snapshot.matcher is None:

@@ -4,8 +4,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError
+from facehull.face import Face
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
 from facehull.media.video import Clip, Frame
@@ -26,13 +29,19 @@ def preview(item: Item) -> tuple[bytes, str]:
         return target.read_bytes(), "video/mp4"
 
 
-def still(item: Item, side: int, at: float = 0) -> bytes:
-    """An upright JPEG of at most this side. Of a clip, the frame `at` that second."""
+def still(item: Item, side: int, face: Face | None = None, *, square: bool = False) -> bytes:
+    """An upright JPEG of at most this side; of a clip, the frame with that face. A `square` is cut around it."""
     try:
-        return _shrunk(item.photo(at_least=side).pixels, side)
+        photo = item.photo(at_least=side)
+        pixels, scale = photo.pixels, photo.scale
     except NotMediaError:
         with item.open() as file, Clip(file) as clip:
-            return _shrunk(clip.frame_at(at).pixels(), side)
+            pixels, scale = clip.frame_at((face and face.time) or 0).pixels(), 1.0
+    if square and face:
+        size, short = np.array(pixels.shape[1::-1]), min(pixels.shape[:2])
+        x, y = (np.reshape(face.box, (2, 2)).mean(0) * scale - short / 2).clip(0, size - short).astype(int)
+        pixels = pixels[y : y + short, x : x + short]
+    return _shrunk(pixels, side)
 
 
 def playable_from(item: Item, start: float) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,13 +25,15 @@ from facehull.outputs.naming import OutputNames, mark_of
 from facehull.parallel import ordered_map
 from facehull.results import Match, Redacted
 from facehull.scanning.every_face import faces_in_photo, watch_clip
-from facehull.vision.covering import covers_of, with_margins
+from facehull.vision.covering import Sighting, covers_of, with_margins
+from facehull.vision.detection import overlap
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
 
 PAINT = (96, 96, 96)
 """Flat, since a blur or a mosaic can be recognised, and partly undone."""
+_SAME_FACE = 0.5
 _mark = partial(mark_of, "Redacted")
 
 
@@ -83,10 +85,14 @@ def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] |
     try:
         photo = item.photo()
         found = faces_in_photo(consent.engine, photo, describe=not consent.hides_everyone)
+        marked = np.reshape([face.box for face in consent.marked(item)], (-1, 4))
     except UnreadableError as error:
         return error
-    matches = consent.visible(item.label, [face for _, face in found])
-    hidden = [with_margins(box) for (box, _), match in zip(found, matches, strict=True) if match is None]
+    places = np.reshape([box for box, _ in found], (-1, 4))
+    is_marked, matches = overlap(places, marked) > _SAME_FACE, consent.visible(item.label, [face for _, face in found])
+    matches = [None if row.any() else match for row, match in zip(is_marked, matches, strict=True)]
+    boxes = [*places[[match is None for match in matches]], *marked[~is_marked.any(0)]]
+    hidden = list(map(with_margins, boxes))
     result = Redacted(item.label, None, len(hidden), tuple(filter(None, matches)))
     return result, encode_like(photo, _painted(photo.pixels, hidden), _mark(item))
 
@@ -107,9 +113,13 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
             lambda time: progress("Searching every frame", clip.share_done(time), 1),
         )
     starting, frames = defaultdict(list), count()
-    for first, boxes in covers_of(watched.sightings, watched.times, watched.shots):
+    marked = (
+        covers_of(_sightings_of(face, watched.times), watched.times, watched.shots) for face in consent.marked(item)
+    )
+    found = list(covers_of(watched.sightings, watched.times, watched.shots))
+    for first, boxes in chain(found, *marked):
         starting[first].append(iter(boxes))
-    hidden, covers = sum(map(len, starting.values())), list[Iterator[Matrix]]()
+    hidden, covers = len(found), list[Iterator[Matrix]]()
 
     def redraw(frame: Frame) -> Pixels:
         if (number := next(frames)) >= len(watched.times) or frame.time != watched.times[number]:
@@ -127,6 +137,12 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
     return Redacted(
         item.label, str(target), hidden, tuple(sorted(visible, key=lambda m: m.face.start or 0)), clip.problem
     )
+
+
+def _sightings_of(face: Face, times: Matrix) -> list[Sighting]:
+    path = face.path or ((face.time or 0, face.box),)
+    frames = np.searchsorted(times, [time - 1e-3 for time, _ in path]).clip(max=len(times) - 1)
+    return [Sighting(int(frame), np.array(box, float), 1.0) for frame, (_, box) in zip(frames, path, strict=True)]
 
 
 def _painted(pixels: Pixels, boxes: Iterable[Matrix]) -> Pixels:

@@ -1,5 +1,6 @@
 """Files that were dropped on a page. They are held with their faces, outside the gallery, until they are cleared."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from facehull.errors import UnknownPersonError
@@ -18,6 +19,8 @@ class Drop:
     files: list[GivenFile] = field(default_factory=list)
     passed_over: int = 0
     added: Added | None = None
+    looks_like: int | None = None
+    """Someone else, for whom most of the added faces were taken until now."""
 
     def file(self, place: int) -> GivenFile:
         if place >= len(self.files):
@@ -32,7 +35,16 @@ class Drop:
             self.files += [] if file.scan.passed_over else [file]
         if self.name is not None:
             progress("Saving", 1, 1)  # The last moment to cancel.
-            try:
-                self.added = browser.add(self.name, self.files)
-            except NothingEnrolledError as error:
-                self.added = error.added
+            self._add(browser, self.name)
+
+    def _add(self, browser: Browser, name: str) -> None:
+        before = [face.group if face.name else None for file in self.files for face in file.scene().faces]
+        try:
+            self.added = browser.add(name, self.files)
+        except NothingEnrolledError as error:
+            self.added = error.added
+        person, after = browser.namesake(name), (face for file in self.files for face in file.scene().faces)
+        earlier = Counter(
+            was for was, now in zip(before, after, strict=True) if (now.label, now.group) == ("is", person)
+        )
+        self.looks_like = next((was for was, _ in earlier.most_common(1) if was != person), None)

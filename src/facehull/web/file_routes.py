@@ -52,9 +52,11 @@ def scene_of(file: File) -> Any:
 
 
 @router.get("/picture", **JPEG)
-def picture(file: File, side: Annotated[int, Query(ge=16, le=8192)] = 1920, face: int | None = None) -> Response:
-    """The whole photo, upright and at most `side` pixels. Of a clip, the frame with that `face`, or the first."""
-    return jpeg(still(file.item(), side, 0 if face is None else file.face(face).time or 0))
+def picture(
+    file: File, side: Annotated[int, Query(ge=16, le=8192)] = 1920, face: int | None = None, square: bool = False
+) -> Response:
+    """Upright and at most `side` pixels. Of a clip, the frame with that `face`; a `square` is cut around it."""
+    return jpeg(still(file.item(), side, None if face is None else file.face(face), square=square))
 
 
 @router.get("/original", **of_type("video/mp4", "video/webm"))

@@ -77,6 +77,7 @@ class DroppedFile(_Faces):
 
 class DropRecord(BaseModel):
     name: str | None
+    looks_like: int | None = Field(description="Someone else, for whom the added faces were taken until then.")
     passed_over: int
     files: list[DroppedFile]
 

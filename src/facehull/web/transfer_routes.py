@@ -78,7 +78,7 @@ def dropped(shared: Shared, job: str) -> Any:
                 "status": outcome and outcome.status,
             }
         )
-    return {"name": held.name, "passed_over": held.passed_over, "files": files}
+    return {"name": held.name, "looks_like": held.looks_like, "passed_over": held.passed_over, "files": files}
 
 
 @router.post("/downloads", status_code=202)

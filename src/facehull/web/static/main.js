@@ -86,6 +86,7 @@ addEventListener("changed", ({ detail }) => {
 });
 addEventListener("status", () => {
   $("#questions").hidden = !status.questions;
+  if (!page && status.problem) fill(main, h("div", { class: "empty" }, h("h1", {}, "Not connected"), h("p", {}, status.problem)));
   page?.followJobs?.();
 });
 addEventListener("popstate", () => page && route());

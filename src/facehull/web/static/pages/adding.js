@@ -2,7 +2,7 @@
 
 import { go } from "../address.js";
 import { get } from "../api.js";
-import { decide } from "../parts/decisions.js";
+import { decide, join } from "../parts/decisions.js";
 import { count, fill, h, latestOnly, redraw, sentence } from "../parts/dom.js";
 import { dismiss, problemList, progressBar } from "../parts/jobs.js";
 import { attempt, button } from "../parts/notices.js";
@@ -14,7 +14,7 @@ const MOST_SHOWN = 24;
 
 /** The people in a dropped file from left to right, each as the keys of their faces. */
 export function candidates(faces) {
-  const byPerson = Map.groupBy(faces.toSorted((a, b) => a.box[0] - b.box[0]), (face) => face.company);
+  const byPerson = Map.groupBy(faces.toSorted((a, b) => a.box[0] - b.box[0]), (face) => face.company ?? -face.key);
   return [...byPerson.values()].map((own) => own.map((face) => face.key));
 }
 
@@ -23,7 +23,8 @@ export function addingPage(id) {
   const declined = new Set();
   const fetchDrop = latestOnly(async () => {
     const drop = await get(`/drops/${id}`);
-    return { ...drop, person: await get("/namesake", { name: drop.name }) };
+    const other = drop.looks_like && (await get(`/everyone/${drop.looks_like}`).catch(() => null));
+    return { ...drop, other, person: await get("/namesake", { name: drop.name }) };
   });
   let state;
 
@@ -48,7 +49,7 @@ export function addingPage(id) {
   };
 }
 
-function drawOutcome(id, { name, person, files }, declined, refresh) {
+function drawOutcome(id, { name, person, other, files }, declined, refresh) {
   const theirs = (file) => file.faces.find((face) => face.label === "is" && face.group === person);
   const added = files.filter(theirs);
   const unclear = files.filter((file) => file.faces.length && !theirs(file) && !declined.has(file.file));
@@ -57,6 +58,10 @@ function drawOutcome(id, { name, person, files }, declined, refresh) {
   return [
     h("p", { role: "status" }, `Added from ${added.length.toLocaleString("en")} of ${count(files.length, "file")}.`),
     h("div", { class: "row" }, added.slice(0, MOST_SHOWN).map(link)),
+    person && other?.name && other.number !== person && h("section", { class: "card" },
+      h("h2", {}, `${name} looks like ${other.name}`),
+      h("p", {}, `Until now facehull took these faces for ${other.name}. If they are one person, join them.`),
+      button(`Join with ${other.name}…`, () => join({ number: person, name }, other))),
     problemList(problems, "could not be used", true),
     unclear.slice(0, MOST_SHOWN).map((file) => drawQuestion(file, name, () => { declined.add(file.file); return refresh(); })),
     h("div", { class: "row" }, button("Done", () => { go(person ? `#person/${person}` : "#people"); return dismiss({ id }); }, { class: unclear.length ? null : "main" })),

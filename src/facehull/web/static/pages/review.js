@@ -10,13 +10,13 @@ import { cropOf, picture } from "../parts/pictures.js";
 import { status } from "../status.js";
 import { viewerLink } from "../viewer/viewer.js";
 
-const ASK_AGAIN_AFTER = 250;
+const [ASK_AGAIN_AFTER, STRAY_PAUSE] = [250, 1000];
 
 export function reviewPage() {
   const card = h("section", { class: "card question", tabindex: -1, "aria-live": "polite" });
   const element = h("div", { class: "review" }, h("h1", {}, "Review"), h("p", { class: "soft" }, "The questions that name the most faces come first. Stop whenever you like."), card);
   const fetchNext = latestOnly(() => get("/review"));
-  let [shown, askedAfter, isAnswering, timer] = [null, undefined, false, 0];
+  let [shown, askedAfter, isAnswering, timer, deafUntil] = [null, undefined, false, 0, 0];
 
   async function refresh() {
     clearTimeout(timer);
@@ -51,14 +51,19 @@ export function reviewPage() {
     };
   }
 
+  element.addEventListener("input", ({ target }) => (target.isEdited = true));
   element.onkey = (event) => {
-    if (event.repeat || event.ctrlKey || event.metaKey || (isTyping(event) && event.key.length === 1)) return;
-    if (isTyping(event) && event.target.value && event.key !== "Escape") return;
-    const control = [...card.querySelectorAll("[aria-keyshortcuts]")].find((each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === event.key.toLowerCase());
+    if (event.repeat || event.ctrlKey || event.metaKey) return;
+    const { key, target, timeStamp } = event;
+    if (isTyping(event) && (key.length === 1 || target.value || (target.isEdited && key === "Delete"))) return;
+    const control = [...card.querySelectorAll("[aria-keyshortcuts]")].find((each) => each.getAttribute("aria-keyshortcuts").toLowerCase() === key.toLowerCase());
+    // Someone who expected to be asked for a name may be typing one, and its letters are no answers.
+    if (key.length === 1 && (!control || timeStamp < deafUntil)) return void (deafUntil = timeStamp + STRAY_PAUSE);
     if (!control) return;
     event.preventDefault();
     control.click();
   };
+
   function enter() {
     shown = null;
     redraw(card, null, () => null);

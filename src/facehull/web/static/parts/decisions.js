@@ -11,6 +11,7 @@ const STEPS = {
   split: "splitting off", join: "joining", merge: "merging", unmerge: "parting", rename: "renaming",
   unname: "taking off a name", add: "adding photos",
 };
+const MOST_NAMED = 3;
 const lastStep = () => STEPS[status.decision?.[1]] ?? "the last step";
 
 export async function decide(path, body, message) {
@@ -24,8 +25,9 @@ export async function decide(path, body, message) {
 
 async function undo(number) {
   const step = lastStep();
-  await api("POST", "/undo", { query: { number } }).finally(() => poll(true));
-  tell(`Undid ${step}.`);
+  const { faces, people } = await api("POST", "/undo", { query: { number } }).finally(() => poll(true));
+  const about = [...Object.values(people).filter(Boolean).slice(0, MOST_NAMED), faces.length > 0 && someFaces(faces)].filter(Boolean);
+  tell(`Undid ${step}${about.length ? ` (${about.join(", ")})` : ""}.`);
 }
 
 export function undoButton() {

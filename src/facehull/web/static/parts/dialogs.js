@@ -5,6 +5,8 @@ import { button } from "./notices.js";
 import { personField } from "./person-field.js";
 import { picture, portraitOf } from "./pictures.js";
 
+addEventListener("popstate", (event) => event.isTrusted && document.querySelector("dialog")?.close());
+
 /** `draw(answer)` gives the content and then the buttons beside Cancel. */
 export function ask(title, draw) {
   return new Promise((resolve) => {

@@ -38,7 +38,7 @@ export const titleOf = ({ name, number }) => name ?? `Group ${number}`;
 export const isTyping = (event) => event.target.matches("input:not([type=checkbox], [type=range], [type=file]), textarea");
 
 export function clock(seconds) {
-  const [minutes, rest] = [Math.floor(seconds / 60), Math.floor(seconds % 60)];
+  const [minutes, rest] = [Math.floor(Math.round(seconds) / 60), Math.round(seconds) % 60];
   return `${minutes}:${String(rest).padStart(2, "0")}`;
 }
 

@@ -27,6 +27,7 @@ export async function download(tiles, names) {
     ];
   });
   if (!way) return false;
-  awaited.add((await post("/downloads", { files, name: way.only ? "photos" : who.slice(0, 100) || "photos", ...way })).id);
+  const name = `${(!way.only && who.slice(0, 100)) || "photos"}${way.redact ? " (redacted)" : ""}`;
+  awaited.add((await post("/downloads", { files, name, ...way })).id);
   await poll(true);
 }

@@ -1,5 +1,6 @@
 // One message at a time, and buttons whose failures become that message.
 
+import { Unreachable } from "../api.js";
 import { fill, h, sentence } from "./dom.js";
 
 const SHOWN_FOR = 10_000;
@@ -18,7 +19,7 @@ export async function attempt(work) {
     return await work();
   } catch (error) {
     if (error.name === "AbortError") return;
-    tell(h("span", { class: "error", role: "alert" }, sentence(error.message)));
+    tell(h("span", { class: "error", role: "alert" }, error instanceof Unreachable ? "That did not get through." : sentence(error.message)));
     clearTimeout(timer);
   }
 }

@@ -8,7 +8,7 @@ const waiting = [];
 let loading = 0;
 
 export const cropOf = (file, face) => media(`/files/${file}/faces/${face}`);
-export const thumbnailOf = (file, face) => media(`/files/${file}/picture`, { side: 400, face });
+export const thumbnailOf = (file, face, square = null) => media(`/files/${file}/picture`, { side: 400, face, square });
 export const portraitOf = ({ number, faces }) => media(`/everyone/${number}/portrait`, { faces });
 
 export const picture = (src, attributes) => h("img", { src, alt: "", loading: "lazy", ...attributes });

@@ -61,7 +61,7 @@ function drawTile({ file, faces, day, isVideo, confirmed, note }, { asPhotos, ma
   const label = `${isVideo ? "Clip" : "Photo"}, ${dateOf(day, { day: "numeric" })}${isGuess ? ", a guess" : ""}`;
   return h("div", { class: "tile" },
     viewerLink(file, faces[0], { class: "frame", "aria-label": label },
-      queued([asPhotos && thumbnailOf(file, isVideo ? faces[0] : null), crop], { class: asPhotos ? null : "close" }),
+      queued([asPhotos && thumbnailOf(file, faces[0], true), crop], { class: asPhotos ? null : "close" }),
       asPhotos && crop && h("span", { class: "inset" }, queued([crop], { class: "close" })),
       h("span", { class: "badges" },
         isVideo && h("span", {}, faces.length > 1 ? `▶ ${count(faces.length, "moment")}` : "▶ Clip"),

@@ -10,7 +10,8 @@ import { attempt, button, notice } from "./notices.js";
 
 const [MOST_NAMED, QUIET_FOR, NEWS_FOR] = [5, 4000, 30_000];
 const TITLES = { index: "Reading your folders", identify: "Identifying", add: "Adding", search: "Searching by", download: "Preparing" };
-const [cards, seen] = [new Map(), new Set()];
+const cards = new Map();
+const markSeen = (job) => sessionStorage.setItem(job.id, "seen");
 const trouble = h("div");
 $("#tray").append(trouble, notice);
 
@@ -31,8 +32,9 @@ addEventListener("status", () => {
 function belongsHere(job) {
   const { path } = here();
   if (job.kind === "index") return job === status.jobs.findLast((each) => each.kind === "index");
-  if (path === `add/${job.id}` && job.state !== "running") seen.add(job.id);
-  if (job.kind === "add") return path !== `add/${job.id}` && !seen.has(job.id);
+  if (path === `add/${job.id}` && job.state !== "running") markSeen(job);
+  if (sessionStorage.getItem(job.id)) return false;
+  if (job.kind === "add") return path !== `add/${job.id}`;
   return job.kind === "download" || (job.state === "running" && path !== job.kind);
 }
 
@@ -86,5 +88,6 @@ function news(account, close) {
 function readyDownload(job, { files, problems }) {
   const link = h("a", { href: media(`/downloads/${job.id}`), download: "" }, `Save ${job.title}.zip`);
   if (awaited.delete(job.id)) link.click();
+  if (!problems.length) setTimeout(() => markSeen(job), 2 * QUIET_FOR); // Dismissing it would cut off the saving.
   return [h("p", {}, `${count(files, "file")} ready. `, link), problemList(problems, "left out or cut short")];
 }

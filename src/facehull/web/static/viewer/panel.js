@@ -77,7 +77,7 @@ function drawReasons(face, { closest, score, threshold, support, runner_up: riva
   return [
     h("h4", {}, "Why"),
     h("p", {}, `Most like ${closest}: ${score.toFixed(2)}, where a name needs ${threshold.toFixed(2)}.${verdict}`),
-    rival && h("p", { class: "soft" }, `Next is ${rival}: ${rivalScore.toFixed(2)}.`),
+    rival && rivalScore <= score && h("p", { class: "soft" }, `Next is ${rival}: ${rivalScore.toFixed(2)}.`),
     h("div", { class: "row" }, support.map(([file, id]) => h("a", { class: "frame pick", href: amended({ view: file, face: id }), "aria-label": `A face of ${closest} that this one is like` },
       picture(cropOf(file, id), { class: "close" })))),
   ];

@@ -76,7 +76,10 @@ function viewer() {
     const [where, at] = [file, clip?.time()];
     const person = await askPerson("Who is this?", { allowsNew: true });
     setMarking(false);
-    if (person) await decide(`/files/${where}/box`, { name: person.name, box, at }, `Marked ${person.name}.`);
+    if (!person) return;
+    const { faces } = await decide(`/files/${where}/box`, { name: person.name, box, at }, `Marked ${person.name}.`);
+    const marked = (await get(`/files/${where}`)).faces.find((face) => faces.includes(face.id));
+    if (marked && where === file && element.isConnected) choose(marked.key, false);
   }
 
   function mount() {
@@ -86,7 +89,7 @@ function viewer() {
     fill(title, h("h2", {}, scene.source || "Not found"), scene.taken && h("span", { class: "soft" }, dateOf(scene.taken, { day: "numeric" })));
     const chosen = scene.faces.find((face) => face.key === key) ?? scene.faces[0];
     if (scene.missing) {
-      const words = chosen ? `The whole picture cannot be shown: ${scene.missing}` : scene.missing;
+      const words = chosen ? `This cannot be shown whole: ${scene.missing}` : scene.missing;
       return fill(view, h("div", { class: "empty" }, chosen && picture(cropOf(file, chosen.key)), h("p", {}, sentence(words))));
     }
     const source = (length) => media(`/files/${file}/picture`, { side: length });
