@@ -29,7 +29,9 @@ def write_clip(path, frames, rate=30, sound=False, codec="libx264", preset="very
         for index, pixels in enumerate(frames):
             if not index:
                 video.height, video.width, video.pix_fmt = *pixels.shape[:2], "yuv420p"
-            output.mux(video.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+                video.codec_context.colorspace = 1
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
+            output.mux(video.encode(frame))
             if audio:
                 tone = np.sin(np.arange(48_000 // rate, dtype=np.float32) * np.float32(np.pi / 20))[None] / 4
                 samples = av.AudioFrame.from_ndarray(tone, "flt", "mono")

@@ -17,7 +17,6 @@ import numpy as np
 
 from benchmarks.opencv_recipe import Recipe
 from facehull.media.sources import Item
-from facehull.media.video import Clip
 from facehull.options import Setup
 from facehull.parallel import ordered_map
 from facehull.research.spoiling import SPOILERS
@@ -109,7 +108,7 @@ def spoiled(name, found, kind):
 
 
 def frames_of(path):
-    with path.open("rb") as file, Clip(file) as clip:
+    with Item("", path).clip() as clip:
         return [frame.pixels() for frame in clip.frames()]
 
 

@@ -20,7 +20,7 @@ from benchmarks.opencv_recipe import Recipe, nearest
 from benchmarks.report import percent, table
 from benchmarks.speed.measure import FACEHULL, WORK, folder_of, made_once, process
 from benchmarks.speed.video import second_sitting
-from facehull.media.video import Clip
+from facehull.media.sources import Item
 from facehull.outputs.redaction import PAINT
 from facehull.research.metrics import share_by_people
 
@@ -99,7 +99,7 @@ def pictures_in(path):
     if isinstance(path, list):
         yield from (np.asarray(Image.open(each).reduce(PHOTO_ZOOM)) for each in path)
         return
-    with path.open("rb") as file, Clip(file) as clip:
+    with Item("", path).clip() as clip:
         yield from (frame.pixels() for frame in clip.frames())
 
 

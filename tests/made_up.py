@@ -58,8 +58,7 @@ def made_up_engine():
     with ExitStack() as stack:
         for module in (enrolment, indexing, scenes):
             stack.enter_context(patch.object(module, "scan_files", scan_files))
-        for loader in ("load_engine", "load_engine_or_classic"):
-            stack.enter_context(patch.object(session, loader, lambda *_: ENGINE))
+        stack.enter_context(patch.object(session, "load_engine", lambda *_, **__: ENGINE))
         yield searched
 
 

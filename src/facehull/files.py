@@ -4,14 +4,17 @@ import hashlib
 import io
 import os
 import re
-import tempfile
+import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from facehull.errors import UnreadableError, UsageError, cause_of
 
+_DRAFT, _ABANDONED_AFTER = ".facehull-", 600
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|^[. @$#_~-]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -35,26 +38,52 @@ class Sink(io.RawIOBase):
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """Yield a private file beside `target` that takes its place once the block has succeeded."""
+def replacing(target: Path, *, nameless: bool = False) -> Iterator[Path]:
+    """Yield a private file beside `target` that takes its place once the block has succeeded.
+
+    A `nameless` one vanishes if the process is killed, where the system allows; its path has no suffix.
+    """
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=target.parent, prefix=".facehull-", suffix=target.suffix[:16])
-        os.close(handle)
+        _sweep_drafts(target.parent.absolute())
+        draft = target.with_name(f"{_DRAFT}{secrets.token_hex(8)}{target.suffix[:16]}")
+        handle = _open_nameless(target.parent) if nameless else None
         try:
-            yield Path(name)
-            Path(name).replace(target)
+            if handle is None:
+                draft.touch(0o600, exist_ok=False)
+                yield draft
+            else:
+                yield (path := Path(f"/proc/self/fd/{handle}"))
+                os.link(path, draft, src_dir_fd=handle)  # Only with a descriptor does Python follow the link.
+            draft.replace(target)
         finally:
-            Path(name).unlink(missing_ok=True)
+            draft.unlink(missing_ok=True)
+            if handle is not None:
+                os.close(handle)
     except (FileExistsError, NotADirectoryError) as error:
         raise UsageError(f"cannot write {target}: {target.parent} is not a folder") from error
     except OSError as error:
         raise UsageError(f"cannot write {target}: {cause_of(error)}") from error
 
 
+def _open_nameless(folder: Path) -> int | None:
+    with suppress(AttributeError, OSError):
+        return os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600) if Path("/proc/self/fd").is_dir() else None
+    return None
+
+
+@lru_cache(256)
+def _sweep_drafts(folder: Path) -> None:
+    """Those that a killed run has left."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_ctime > _ABANDONED_AFTER:
+                draft.unlink()
+
+
 def write_file(target: Path, content: bytes, like: str | Path | None = None) -> None:
     """The file is its owner's alone, unless it is to be as readable as the file it is `like`."""
-    with replacing(target) as draft:
+    with replacing(target, nameless=True) as draft:
         draft.write_bytes(content)
         share_like(draft, like)
 

@@ -21,7 +21,7 @@ Progress = Callable[[str, float, float], None]
 
 @dataclass(frozen=True)
 class Setup:
-    """How faces are found and described. No engine means `neural`, or `classic` while the networks are away."""
+    """How faces are found and described. No engine means `neural`."""
 
     engine: str | None = None
     descriptor: str | None = None

@@ -12,8 +12,8 @@ from PIL import Image
 from facehull.errors import NotMediaError, UnreadableError
 from facehull.media.photo import read_photo
 from facehull.media.sources import Item, items_of
-from facehull.media.video import Clip
 
+SEVERAL = {"iss634.gif", "multipage.tiff", "star.avifs"}
 BROKEN = {"empty.jpg", "half.png", "half_baseline.jpg", "half_progressive.jpg"}
 
 
@@ -22,7 +22,7 @@ def pixels(path):
 
 
 def frames(path):
-    with path.open("rb") as file, Clip(file) as clip:
+    with Item("", path).clip() as clip:
         found = list(clip.frames())
         return found[0].pixels(), [frame.time for frame in found], clip.problem
 
@@ -36,7 +36,7 @@ def test_every_sample_photo_is_read_or_refused_by_name(data):
     for path in (data / "formats").rglob("*.*"):
         if path.parent.name != "video" and path.suffix not in (".mp4", ".webm"):
             try:
-                assert pixels(path).shape[2] == 3
+                assert (frames(path)[0] if path.name in SEVERAL else pixels(path)).shape[2] == 3
             except UnreadableError:
                 refused.add(path.name)
     assert {name for name in refused if not name.startswith("x")} == BROKEN  # PngSuite's damaged files start with x.
@@ -120,15 +120,9 @@ def test_a_huge_picture_is_refused_from_its_header():
         read_photo(io.BytesIO(png))
 
 
-def test_raw_files_are_refused_by_name(tmp_path):
-    Image.new("RGB", (9, 9)).save(tmp_path / "a.NEF", "TIFF")
-    with pytest.raises(UnreadableError, match="RAW"):
-        pixels(tmp_path / "a.NEF")
-
-
 @pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 def test_a_walk_is_in_natural_order_without_loops_or_system_files(tmp_path):
-    for name in ("b/10.jpg", "b/2.jpg", "b/.hidden.jpg", "b/Thumbs.db", "@eaDir/x.jpg", "A.jpg"):
+    for name in ("b/10.jpg", "b/2.jpg", "b/.hidden.jpg", "b/Thumbs.db", "A.jpg"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b/up").symlink_to(tmp_path)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import warnings
 
@@ -61,7 +62,9 @@ def _prepare_process() -> None:
     """Settings that belong to a whole process, and that the library therefore leaves alone."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a pipe a code page that lacks most letters. A terminal knows what it can show.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that half-written files are removed.
     # facehull keeps the cores busy itself, and idle library threads that spin would take time from it.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")

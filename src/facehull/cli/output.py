@@ -52,7 +52,8 @@ def say_unreadable(source: str, error: str | None, *, in_part: bool) -> None:
 
 def say_passed_over(files: int) -> None:
     if files:
-        say(f"Passed over {count(files, 'file')} of other kinds than photos and clips.")
+        what = count(files, "file or folder", "files or folders")
+        say(f"Passed over {what}: other kinds of file, recycle bins, snapshots or previews.")
 
 
 def say_added(added: Added) -> None:

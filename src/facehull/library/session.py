@@ -19,7 +19,7 @@ from facehull.scanning.scanner import Workers
 from facehull.store.database import LOCK_TIMEOUT, Database
 from facehull.store.settings import Settings, read_settings, read_value, write_settings, write_value
 from facehull.vision.descriptors import block_count
-from facehull.vision.engine import Engine, load_engine, load_engine_or_classic
+from facehull.vision.engine import Engine, load_engine
 from facehull.vision.population import Population, load_calibration
 
 if TYPE_CHECKING:
@@ -165,11 +165,10 @@ class Session:
 
     def _for_new(self, workers: Workers) -> tuple[Engine, Settings]:
         setup = setup_of(self.options)
-        engine = load_engine_or_classic(setup, workers.progress)
-        standing_in = setup.engine is None and engine.setup.engine == "classic"
-        return engine, replace(
-            _settings_of(engine), standing_in=standing_in, wanted_descriptor=setup.descriptor if standing_in else None
-        )
+        if engine := _unless_classic_must_stand_in(setup, workers, patient=True):
+            return engine, _settings_of(engine)
+        engine = load_engine(replace(setup, engine="classic"))
+        return engine, replace(_settings_of(engine), standing_in=True, wanted_descriptor=setup.descriptor)
 
     def _for_stored(self, stored: Settings, workers: Workers) -> tuple[Engine, Settings]:
         asked = self.options.setup
@@ -185,18 +184,24 @@ class Session:
         return engine, stored
 
     def _upgraded(self, stored: Settings, workers: Workers) -> Settings:
-        try:
-            engine = load_engine(Setup("neural", stored.wanted_descriptor, self.options.setup.models), workers.progress)
-        except NetworksUnavailableError as error:
-            if self.options.engine is not None:
-                raise
-            warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
-            return stored
-        if self.database.is_read_only():
+        setup = Setup(self.options.engine, stored.wanted_descriptor, self.options.setup.models)
+        engine = _unless_classic_must_stand_in(setup, workers, patient=False)
+        if engine is None or self.database.is_read_only():
             return stored
         settings = replace(_settings_of(engine), method=stored.method)
         rebuild(self.database, engine, settings, workers, describe=True)
         return settings
+
+
+def _unless_classic_must_stand_in(setup: Setup, workers: Workers, *, patient: bool) -> Engine | None:
+    """The one place where another engine is taken unasked: for a gallery, which can be rebuilt later."""
+    try:
+        return load_engine(setup, workers.progress, patient=patient)
+    except NetworksUnavailableError as error:
+        if setup.engine is not None or setup.descriptor == "sface" or setup.network is not None:
+            raise
+        warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
+        return None
 
 
 def setup_of(options: Options) -> Setup:

@@ -48,6 +48,8 @@ def take_survey(session: Session, sources: Sources | None) -> Survey:
             raise UsageError("only files and folders can be indexed; `add` and `identify` take pictures in memory")
         path = os.fsencode(item.absolute_label) if is_path else _NOT_A_PATH + b"%d" % len(survey.entries)
         stamp = item.stamp() if is_path else "in memory"
+        if item.is_leftover and path in known and known[path].file:  # It was once named directly.
+            continue
         if stamp or item.problem or not (path in known if item.below else _was_there(path, known, remembered)):
             survey.entries.setdefault(path, Entry(item, stamp, known.get(path)))
     _look_for_unlisted(survey, {path: known[path] for path in known.keys() - survey.entries.keys()})

@@ -22,7 +22,7 @@ from facehull.results import Problem, Verdict
 from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
 from facehull.store.database import Database, gallery_path
-from facehull.vision.engine import Engine, load_engine_or_classic
+from facehull.vision.engine import Engine, load_engine_asked
 from facehull.vision.population import Population
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
 
 def _engine_and_model(options: Options, gallery: PathLike | None) -> "tuple[Engine, TrainedModel | None]":
     if options.method != "ranking" or options.model:
-        engine = load_engine_or_classic(setup_of(options), options.progress)
+        engine = load_engine_asked(setup_of(options), options.progress)
         return engine, model_of(options, engine.descriptor.identity)[0] if options.model else None
     session = Session(Database(gallery_path(gallery)), options)
     try:

@@ -6,8 +6,9 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,7 +17,10 @@ from PIL import Image
 
 from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
 from facehull.files import stamp_of
+from facehull.media.clip import Clip
+from facehull.media.leftovers import is_cache, is_leftover, is_system_name
 from facehull.media.photo import Photo, photo_of, read_photo, time_of_photo
+from facehull.media.slides import Pages, slides_in
 
 
 def _suffixes(listed: str) -> frozenset[str]:
@@ -25,11 +29,8 @@ def _suffixes(listed: str) -> frozenset[str]:
 
 RAW_SUFFIXES = _suffixes("3fr arw cr2 cr3 crw dng erf iiq mrw nef nrw orf pef raf rw2 sr2 srw x3f")
 PHOTO_SUFFIXES = _suffixes("avif bmp gif heic heif jpe jpeg jpg jxl mpo pgm png ppm tif tiff webp")
-MEDIA_SUFFIXES = PHOTO_SUFFIXES | _suffixes("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | RAW_SUFFIXES | _suffixes("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
 _DIGITS = re.compile(r"(\d+)")
-_SYSTEM_NAMES = frozenset(
-    {"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "#recycle", "system volume information"}
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,12 @@ class Item:
     below: tuple[str, ...] = ()
     """The file's path below the folder that the user gave; empty if the user named the file itself."""
     problem: str | None = None
+    is_leftover: bool = False
+    """A bin, a snapshot or a preview that turned up in a folder. It is counted, and never opened."""
 
     def open(self) -> IO[bytes]:
+        if self.is_leftover:
+            raise NotMediaError("a recycle bin, a snapshot or another program's preview")
         if self.problem:
             raise UnreadableError(self.problem)
         if isinstance(self.content, bytes):
@@ -70,7 +75,6 @@ class Item:
         if isinstance(self.content, Image.Image | np.ndarray):
             return photo_of(self.content)
         with self.open() as file:
-            self._refuse_raw()
             return read_photo(file, at_least)
 
     def taken(self) -> str | None:
@@ -78,12 +82,25 @@ class Item:
         if isinstance(self.content, Image.Image | np.ndarray):
             return None
         with self.open() as file, suppress(NotMediaError):
-            self._refuse_raw()
             return time_of_photo(file)
-        from facehull.media.video import Clip
-
-        with self.open() as file, Clip(file) as clip:
+        with self.clip() as clip:
             return clip.taken
+
+    @contextmanager
+    def clip(self, threads: int = 0) -> Iterator[Clip]:
+        with self.open() as file:
+            if slides := slides_in(file):
+                yield slides
+                return
+            from facehull.media.video import Video
+
+            file.seek(0)
+            with (video := Video(file, threads)).container:
+                yield video
+
+    def has_pages(self) -> bool:
+        with self.open() as file:
+            return isinstance(slides_in(file), Pages)
 
     def digest(self) -> bytes:
         if isinstance(self.content, Image.Image | np.ndarray):
@@ -117,11 +134,7 @@ class Item:
     @property
     def must_be_media(self) -> bool:
         """Whether failing to read it is an error. Content decides what a file is, but its name says what was meant."""
-        return not self.below or self._suffix in MEDIA_SUFFIXES
-
-    def _refuse_raw(self) -> None:
-        if self._suffix in RAW_SUFFIXES:
-            raise UnreadableError("camera RAW files are not read; export a JPEG from it")
+        return not self.below or (self._suffix in MEDIA_SUFFIXES and not self.is_leftover)
 
     @property
     def _suffix(self) -> str:
@@ -160,27 +173,28 @@ def items_of(sources: Sources) -> Iterator[Item]:
             yield Item(label, Path(label), problem=None if label else "the path is empty")
 
 
-def is_system_name(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
-
-
 def _walk(root: str) -> Iterator[Item]:
     real_root = os.path.realpath(root)
     visited: set[str] = set()
     pending: list[tuple[str, tuple[str, ...], str | None]] = [(root, (), real_root)]
     while pending:
         label, below, real_folder = pending.pop()
-        if real_folder is None:
+        if below and is_leftover(below[-1], below[-2] if below[1:] else Path(real_root).name):
+            yield Item(label, label, below, is_leftover=True)
+        elif real_folder is None:
             yield Item(label, label, below)
         elif real_folder not in visited:  # Links may loop, or lead to a folder already seen.
             visited.add(real_folder)
             try:
                 with os.scandir(label) as listing:
-                    entries = [each for each in listing if not is_system_name(each.name)]
+                    entries = {each.name: each for each in listing}
             except OSError as error:
                 yield Item(label, Path(label), below, f"cannot list the folder: {cause_of(error)}")
                 continue
-            for entry in sorted(entries, key=lambda entry: _natural_key(entry.name), reverse=True):
+            if below and is_cache(below[-1], entries):
+                yield Item(label, label, below, is_leftover=True)
+                continue
+            for entry in map(entries.__getitem__, sorted(filterfalse(is_system_name, entries), key=_natural_key)[::-1]):
                 with suppress(_LeadsNowhereError):
                     pending.append((entry.path, (*below, entry.name), _real_folder(entry, real_folder, real_root)))
 

@@ -1,21 +1,20 @@
-"""Clips as a stream of upright frames, each at its own time."""
+"""Video files, decoded by FFmpeg."""
 
 import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import IO, Any
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from facehull.arrays import Pixels
-from facehull.errors import NotMediaError, UnreadableError, UsageError, cause_of
-from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
-from facehull.media.photo import check_size
+from facehull.errors import NotMediaError, UnreadableError, cause_of
+from facehull.media.clip import THUMBNAIL_SIZE, Clip, Frame
+from facehull.media.frames import DisplayMatrix, Size, deinterlaced, shown_pixels, shown_size
+from facehull.media.opening import check_size
 from facehull.media.times import first_time
 
 # FFmpeg also opens playlists and scripts, which name other files and addresses. Only real containers are let through.
@@ -23,45 +22,10 @@ _CONTAINERS = (
     "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,ivf,yuv4mpegpipe,rm,mp3,wav,flac,aac"
 )
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
-THUMBNAIL_SIZE = (64, 36)
 MAX_FRAME_PIXELS = 70_000_000
 _MISSING_SECONDS, _LONGEST_PAUSE = 0.5, 10.0
 _WORTH_SEEKING, _KEY_FRAMES_APART, _MEASURED_UP_TO = 1.0, 10.0, 200_000_000
 _TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{1,3})")
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """A decoded frame. Conversion to RGB costs more than decoding, so it waits until it is asked for."""
-
-    time: float
-    duration: float
-    thumbnail: Pixels
-    _decoded: Any
-    _fitted: tuple[int, int]
-    """Its size within the clip's. A frame of another shape than the first gets black bars."""
-    _size: tuple[int, int]
-    _matrix: tuple[int, int, int, int]
-
-    def pixels(self) -> Pixels:
-        """Upright RGB with square pixels, in standard dynamic range."""
-        frame = self._decoded
-        rgb = VideoReformatter().reformat(frame, *self._fitted, "rgb24", threads=1).to_ndarray()
-        if frame.color_trc in HDR_TRANSFERS:
-            rgb = to_standard_range(rgb, frame.color_trc)
-        if self._fitted != self._size:
-            across, down = np.subtract(self._size, self._fitted)
-            rgb = np.pad(rgb, ((down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)))
-        a, b, c, d = self._matrix  # The display matrix sends (x, y) to (ax + cy, bx + dy).
-        if abs(b) > abs(a):
-            rgb, a, d = cv2.transpose(rgb), c, b
-        if a < 0 or d < 0:
-            rgb = cv2.flip(rgb, -1 if a < 0 and d < 0 else int(a < 0))
-        return np.ascontiguousarray(rgb)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self._size[::-1] if abs(self._matrix[1]) > abs(self._matrix[0]) else self._size
 
 
 class Clock:
@@ -80,9 +44,7 @@ class Clock:
         return self._last
 
 
-class Clip:
-    """An open clip. After `frames` has ended, `problem` says whether it ended early."""
-
+class Video(Clip):
     def __init__(self, file: IO[bytes], threads: int = 0) -> None:
         try:
             self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS, metadata_errors="replace")
@@ -97,32 +59,26 @@ class Clip:
         self.stream = videos[0]
         self.stream.thread_type, self.stream.thread_count = "AUTO", threads
         self.start = (self.container.start_time or 0) / av.time_base
-        self.duration: float | None = self.container.duration / av.time_base if self.container.duration else None
-        self.problem: str | None = None
-        self.first = self._sought = 0.0
+        self.duration = self.container.duration / av.time_base if self.container.duration else None
+        self.rate = float(self.stream.guessed_rate or 25)
+        self.taken, self.first_frame, self.media_type = self._taken(), self._first_frame(), self._media_type()
+        self._sought, self._previous = 0.0, None
         self._file, self._bytes = file, _size_of(file)
         self._clock = self.new_clock()
         self._thumbnailer = VideoReformatter()
-        self._layout: tuple[tuple[int, int], tuple[int, int, int, int]] | None = None
+        self._layout: tuple[Size, DisplayMatrix] | None = None
 
-    def __enter__(self) -> "Clip":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.container.close()
-
-    @property
-    def taken(self) -> str | None:
+    def _taken(self) -> str | None:
         """Apple's field has the camera's own clock. The usual one has universal time."""
         tags = {key.lower(): value for key, value in self.container.metadata.items()}
         return first_time([tags.get("com.apple.quicktime.creationdate"), tags.get("creation_time"), tags.get("date")])
 
-    @property
-    def rate(self) -> float:
-        return float(self.stream.guessed_rate or 25)
+    def _media_type(self) -> str | None:
+        name = self.container.format.name
+        media_type = "video/mp4" if "mp4" in name else "video/webm" if "webm" in name else None
+        return media_type if self.duration and abs(self.start) < 0.1 else None
 
-    @property
-    def first_frame(self) -> int:
+    def _first_frame(self) -> int:
         """The number of the first frame by the clip's own timecode, which has a semicolon if it drops frames."""
         holders = (self.stream, self.container, *self.container.streams)
         codes = (value for each in holders for key, value in each.metadata.items() if key.lower() == "timecode")
@@ -142,7 +98,6 @@ class Clip:
         return self._file.tell() / self._bytes
 
     def measure(self) -> float:
-        """Its length. If that is not stored, the clip is read to its end."""
         if self.duration and (self._bytes > _MEASURED_UP_TO or not self._is_broadcast):
             return self.duration
         clock, end = self.new_clock(), 0.0
@@ -154,7 +109,7 @@ class Clip:
         return end
 
     def skip_to(self, time: float) -> None:
-        """Frames begin with the one that shows at this time. Those before it are decoded only where need be."""
+        """The frames before that time are decoded only where need be."""
         early = time - _KEY_FRAMES_APART * self._is_broadcast
         if self.duration and early > _WORTH_SEEKING and time <= self.duration:
             next(self.frames())  # It says what shape the clip has.
@@ -163,21 +118,11 @@ class Clip:
             self._clock = self.new_clock()
         self.first = time
 
-    def frame_at(self, time: float) -> Frame:
-        self.skip_to(time)
-        for frame in self.frames():
-            return frame
-        raise UsageError(f"the clip ends before {time} s")
-
     @property
     def _is_broadcast(self) -> bool:
         return self.container.format.name in ("mpegts", "mpeg")
 
-    def frames(self) -> Iterator[Frame]:
-        return (part for part in self.frames_and_sound() if isinstance(part, Frame))
-
     def frames_and_sound(self) -> Iterator[Any]:
-        """Frames in order of time, between them the undecoded packets of the other streams."""
         _check_frame_size(self.stream.width or 1, self.stream.height or 1)
         last: Frame | None = None
         reached, damage = 0.0, None
@@ -220,7 +165,12 @@ class Clip:
         zoom = min(whole / own for whole, own in zip(self._layout[0], size, strict=True))
         fitted = max(round(size[0] * zoom), 1), max(round(size[1] * zoom), 1)
         small = self._thumbnailer.reformat(frame, *THUMBNAIL_SIZE, "gray", interpolation="POINT", threads=1)
-        return Frame(time, duration, small.to_ndarray().copy(), frame, fitted, *self._layout)
+        before, self._previous, layout = self._previous, frame if frame.interlaced_frame else None, self._layout
+
+        def pixels() -> Pixels:
+            return shown_pixels(deinterlaced(frame, before), fitted, *layout)
+
+        return Frame(time, duration, shown_size(*layout), small.to_ndarray().copy(), pixels)
 
 
 class _Unnamed:

@@ -11,7 +11,8 @@ import av
 from facehull.arrays import Pixels
 from facehull.errors import UnreadableError, cause_of
 from facehull.files import Sink, replacing
-from facehull.media.video import Clip, Frame
+from facehull.media.clip import Clip, Frame
+from facehull.media.video import Video
 
 _TIME_BASE = Fraction(1, 90_000)
 _PLAYS_EVERYWHERE = ("aac", "mp3", "mp3float")
@@ -21,7 +22,7 @@ def rewrite_clip(
     clip: Clip, target: Path, redraw: Callable[[Frame], Pixels], *, label: str = "VideoHandler", fastest: bool = False
 ) -> None:
     """As H.264 in MP4. Sound is copied if every player knows its codec, else it becomes AAC."""
-    with replacing(target) as draft:
+    with replacing(target, nameless=True) as draft:
         deque(_encode(clip, str(draft), {"movflags": "faststart"}, redraw, label, fastest), 0)
 
 
@@ -35,10 +36,18 @@ def _encode(
     clip: Clip, target: Any, layout: dict[str, str], redraw: Callable[[Frame], Pixels], label: str, fastest: bool
 ) -> Iterator[None]:
     """Pauses after each frame, and at the end."""
+    durations: dict[int, int] = {}
+
+    def timed(packets: list[Any]) -> list[Any]:
+        """Else the last frame would last no longer than the rate says."""
+        for packet in packets:
+            packet.duration = durations.pop(packet.pts, packet.duration)
+        return packets
+
     try:
         with av.open(target, "w", format="mp4", options=layout) as output:
             options = {"crf": "23" if fastest else "20", "preset": "ultrafast" if fastest else "veryfast"}
-            picture = output.add_stream("libx264", rate=clip.stream.guessed_rate or 25, options=options)
+            picture = output.add_stream("libx264", rate=Fraction(clip.rate).limit_denominator(1001), options=options)
             picture.metadata["handler_name"] = label
             picture.pix_fmt, picture.thread_type = "yuv420p", "AUTO"
             picture.time_base = picture.codec_context.time_base = _TIME_BASE
@@ -55,10 +64,11 @@ def _encode(
                 frame = av.VideoFrame.from_ndarray(pixels[: picture.height, : picture.width], "rgb24")
                 frame = frame.reformat(picture.width, picture.height, "yuv420p", dst_colorspace="ITU709")
                 frame.pts, frame.time_base = round(max(part.time - clip.first, 0) / _TIME_BASE), _TIME_BASE
-                output.mux(picture.encode(frame) + sound.ready())
+                durations[frame.pts] = round(part.duration / _TIME_BASE)
+                output.mux(timed(picture.encode(frame)) + sound.ready())
                 started = True
                 yield
-            output.mux(picture.encode() + sound.ready(flush=True))
+            output.mux(timed(picture.encode()) + sound.ready(flush=True))
     except av.FFmpegError as error:
         raise UnreadableError(f"cannot write the copy: {cause_of(error)}") from error
     yield
@@ -68,10 +78,12 @@ class _Sound:
     """The first sound stream. Its packets wait for a frame, since muxing needs the picture's size."""
 
     def __init__(self, clip: Clip, output: Any) -> None:
-        self._source = next((stream for stream in clip.container.streams.audio if stream.codec_context), None)
-        self._start, self._first = clip.start, clip.first
+        self._source: Any = None
         self._waiting: list[Any] = []
-        self._clock = clip.new_clock()
+        if not isinstance(clip, Video):
+            return
+        self._source = next((stream for stream in clip.container.streams.audio if stream.codec_context), None)
+        self._start, self._first, self._clock = clip.start, clip.first, clip.new_clock()
         if self._source is not None:
             self._copies = self._source.codec_context.name in _PLAYS_EVERYWHERE and "mp4" in clip.container.format.name
             self._stream = (

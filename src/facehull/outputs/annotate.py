@@ -1,6 +1,8 @@
 """Labelled copies of photos and clips, subtitles, and the picture that explains a match."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +12,19 @@ from facehull.errors import NotMediaError, UsageError
 from facehull.face import Box
 from facehull.files import write_file
 from facehull.library.gallery import Gallery
+from facehull.media.clip import Clip, Frame
 from facehull.media.photo import encode_jpeg
+from facehull.media.slides import Pages, write_pages
 from facehull.media.sources import Item, Source, items_of
 from facehull.options import PathLike, Progress
 from facehull.outputs.drawing import UNKNOWN, draw_labels, sheet
-from facehull.outputs.naming import OutputNames
+from facehull.outputs.naming import OutputNames, is_own, mark_of, sealed
 from facehull.outputs.subtitles import webvtt
 from facehull.results import Identified, Match
 from facehull.vision.crops import cut_out
 from facehull.vision.detection import Detection
 
-_MARK = "Annotated by facehull"
+_mark = partial(mark_of, "Annotated")
 
 
 def annotate(
@@ -32,20 +36,22 @@ def annotate(
 ) -> list[Path]:
     """Draw the matches on their photo or clip: a JPEG, or an MP4 with its sound and WebVTT subtitles beside it.
 
-    `target` gets the suffix that fits. Gives the files written.
+    A TIFF with pages stays one. `target` gets the suffix that fits. Subtitles that someone has edited are left alone.
+    Gives the files written.
     """
     items = list(items_of(source))
     if len(items) != 1:
         raise UsageError("annotate takes one photo or clip")
     item, target = items[0], Path(target)
     try:
-        pixels = item.photo().pixels
+        photo = item.photo()
     except NotMediaError:
-        return _annotate_clip(item, matches, _output(item, target, ".mp4"), progress)
+        with item.clip() as clip:
+            if isinstance(clip, Pages):
+                return _annotate_pages(item, clip, matches, _output(item, target, ".tif"))
+            return _annotate_clip(item, clip, matches, _output(item, target, ".mp4"), progress)
     target = _output(item, target, ".jpg")
-    write_file(
-        target, encode_jpeg(draw_labels(pixels, [(match.face.box, match.name) for match in matches]), comment=_MARK)
-    )
+    write_file(target, encode_jpeg(_labelled(photo.pixels, matches), _mark(item), photo.profile))
     return [target]
 
 
@@ -53,25 +59,21 @@ class OutputFolder:
     """Annotated copies, and the pictures that explain them."""
 
     def __init__(self, folder: Path, items: Sequence[Item], gallery: Gallery, progress: Progress) -> None:
-        self._names, self._gallery, self._progress = OutputNames(folder, items, lambda _: _MARK), gallery, progress
+        self._names, self._gallery, self._progress = OutputNames(folder, items, _mark), gallery, progress
         self._items = {item.label: item for item in items}
 
     def write(self, result: Identified) -> None:
         if result.error and not result.matches:
             return
         item = self._items[result.source]
-        target = self._names.free(item, ".mp4", companion=".vtt") if result.is_video else self._names.free(item, ".jpg")
+        suffix = ".jpg" if not result.is_video else ".tif" if item.has_pages() else ".mp4"
+        target = self._names.free(item, suffix, companion=".vtt" if suffix == ".mp4" else None)
         annotate(
             item, result.matches, target, progress=lambda share: self._progress("Writing the labelled clip", share, 1)
         )
         explained = [match for match in result.matches if match.explanation]
         for number, picture in enumerate(explanation_pictures(self._gallery, item, explained) if explained else (), 1):
             write_file(self._names.free(item, ".jpg", f"-why-{number}"), picture)
-
-
-def subtitles(matches: Sequence[Match]) -> str:
-    """One cue for each track."""
-    return webvtt((match.face.start or 0, match.face.end or 0, match.name or UNKNOWN) for match in matches)
 
 
 def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match]) -> list[bytes]:
@@ -89,7 +91,7 @@ def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match])
             if match.explanation.runner_up
             else ""
         )
-        pictures.append(encode_jpeg(sheet(tiles, f"{match.name or UNKNOWN}{rival}"), comment=_MARK))
+        pictures.append(encode_jpeg(sheet(tiles, f"{match.name or UNKNOWN}{rival}"), comment=_mark(item)))
     return pictures
 
 
@@ -100,10 +102,8 @@ def face_crops(item: Item, matches: Sequence[Match]) -> list[Pixels]:
     if not matches or matches[0].face.time is None:
         pixels = item.photo().pixels
         return [crop(pixels, match) for match in matches]
-    from facehull.media.video import Clip
-
     waiting, crops = sorted(range(len(matches)), key=lambda index: -(matches[index].face.time or 0)), {}
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         for frame in clip.frames():
             while waiting and frame.time >= (matches[waiting[-1]].face.time or 0) - 1e-3:
                 crops[waiting[-1]] = crop(frame.pixels(), matches[waiting[-1]])
@@ -114,17 +114,26 @@ def face_crops(item: Item, matches: Sequence[Match]) -> list[Pixels]:
 
 
 def _output(item: Item, target: Path, suffix: str) -> Path:
-    kept = (".jpg", ".jpeg") if suffix == ".jpg" else (suffix,)
+    kept = (suffix, {".jpg": ".jpeg", ".tif": ".tiff"}.get(suffix))
     target = target if target.suffix.lower() in kept else target.with_suffix(suffix)
     if item.path and target.exists() and target.samefile(item.path):
         raise UsageError(f"{target} is the original, which is never changed; choose another name")
     return target
 
 
+def _labelled(pixels: Pixels, matches: Iterable[Match]) -> Pixels:
+    return draw_labels(pixels, [(match.face.box, match.name) for match in matches])
+
+
+def _annotate_pages(item: Item, pages: Pages, matches: Sequence[Match], target: Path) -> list[Path]:
+    drawn = (_labelled(pixels, (each for each in matches if each.face.time == at)) for at, pixels in pages.pages())
+    write_pages(target, drawn, _mark(item))
+    return [target]
+
+
 def _annotate_clip(
-    item: Item, matches: Sequence[Match], target: Path, progress: Callable[[float], None] | None
+    item: Item, clip: Clip, matches: Sequence[Match], target: Path, progress: Callable[[float], None] | None
 ) -> list[Path]:
-    from facehull.media.video import Clip, Frame
     from facehull.media.video_writer import rewrite_clip
 
     spans = np.array([(match.face.start or 0, match.face.end or 0) for match in matches]).reshape(-1, 2)
@@ -134,16 +143,17 @@ def _annotate_clip(
         x1, y1, x2, y2 = (round(float(np.interp(time, paths[index][:, 0], side))) for side in paths[index].T[1:])
         return x1, y1, x2, y2
 
-    with item.open() as file, Clip(file) as clip:
+    def redraw(frame: Frame) -> Pixels:
+        if progress:
+            progress(clip.share_done(frame.time))
+        present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
+        return draw_labels(
+            frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]
+        )
 
-        def redraw(frame: Frame) -> Pixels:
-            if progress:
-                progress(clip.share_done(frame.time))
-            present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
-            return draw_labels(
-                frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]
-            )
-
-        rewrite_clip(clip, target, redraw, label=_MARK)
-    write_file(target.with_suffix(".vtt"), subtitles(matches).encode())
-    return [target, target.with_suffix(".vtt")]
+    rewrite_clip(clip, target, redraw, label=(mark := _mark(item)))
+    cues = ((match.face.start or 0, match.face.end or 0, match.name or UNKNOWN) for match in matches)
+    names = (target.with_name(f"{target.stem}{f'-{copy}' * (copy > 1)}.vtt") for copy in count(1))
+    subtitles = next(path for path in names if not path.exists() or is_own(path, mark))
+    write_file(subtitles, sealed(webvtt(cues, mark), mark))
+    return [target, subtitles]

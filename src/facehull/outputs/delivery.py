@@ -61,7 +61,7 @@ class _Folder:
         if link:
             target.symlink_to(source)
         else:
-            with replacing(target) as draft:
+            with replacing(target, nameless=True) as draft:
                 shutil.copy2(source, draft)
         self._by_size[source.stat().st_size].append(target)
         return target

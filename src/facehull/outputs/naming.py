@@ -1,6 +1,7 @@
 """Names for output files, in the layout of the given folders."""
 
 import os
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,7 +10,8 @@ from facehull.media.sources import Item
 
 _LONGEST_STEM = 200
 _HEADER = 2**17
-"""A colour profile may come before the mark."""
+"""A colour profile may come before the mark, and a TIFF has it at its end."""
+_TEXT_SUFFIXES, _LARGEST_TEXT = (".vtt", ".otio"), 2**28
 
 
 def mark_of(verb: str, item: Item) -> str:
@@ -17,8 +19,27 @@ def mark_of(verb: str, item: Item) -> str:
     return f"{verb} by facehull {zlib.crc32(os.fsencode(os.path.realpath(item.label))):08x}"
 
 
+def sealed(text: str, mark: str) -> bytes:
+    """The mark in this text gets the text's checksum, which shows later whether someone has edited it."""
+    return text.replace(mark, f"{mark} {zlib.crc32(text.encode()):08x}", 1).encode()
+
+
+def is_own(path: Path, mark: str) -> bool:
+    """Whether facehull wrote it with this mark, and, if it is text, nobody has changed it since."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if path.suffix in _TEXT_SUFFIXES:
+            content = file.read(_LARGEST_TEXT)
+            text = re.sub(rf"(?<={mark}) \w{{8}}", "", content.decode(errors="replace"), count=1)
+            return mark in text and content == sealed(text, mark)
+        head = file.read(_HEADER)
+        file.seek(max(path.stat().st_size - _HEADER, 0))
+        return mark.encode() in head + file.read()
+
+
 class OutputNames:
-    """None is another's, or an input's. A file that is there is replaced only if its header has the item's `mark`."""
+    """None is another's, or an input's. A file that is there is replaced only if it has the item's `mark`."""
 
     def __init__(self, folder: Path, items: Sequence[Item], mark: Callable[[Item], str]) -> None:
         self._folder, self._mark = folder, mark
@@ -44,9 +65,5 @@ class OutputNames:
     def _is_free(self, target: Path, mark: str, companion: str | None) -> bool:
         if str(target).casefold() in self._taken or os.path.realpath(target) in self._inputs:
             return False
-        if not target.exists():
-            return not (companion and target.with_suffix(companion).exists())
-        if not target.is_file():
-            return False
-        with target.open("rb") as file:
-            return mark.encode() in file.read(_HEADER)
+        paths = (target, target.with_suffix(companion)) if companion else (target,)
+        return all(not os.path.lexists(path) or is_own(path, mark) for path in paths)

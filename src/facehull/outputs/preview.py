@@ -9,9 +9,9 @@ import numpy as np
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError
 from facehull.face import Face
+from facehull.media.clip import Frame
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
-from facehull.media.video import Clip, Frame
 from facehull.media.video_writer import rewrite_clip, stream_clip
 from facehull.vision.detection import shrink
 
@@ -21,10 +21,11 @@ PHOTO_SIDE, VIDEO_SIDE = 1600, 854
 def preview(item: Item) -> tuple[bytes, str]:
     """The content and its media type."""
     try:
-        return _shrunk(item.photo(at_least=PHOTO_SIDE).pixels, PHOTO_SIDE), "image/jpeg"
+        photo = item.photo(at_least=PHOTO_SIDE)
+        return encode_jpeg(shrink(photo.pixels, PHOTO_SIDE)[0], profile=photo.profile), "image/jpeg"
     except NotMediaError:
         pass
-    with item.open() as file, Clip(file) as clip, tempfile.TemporaryDirectory() as folder:
+    with item.clip() as clip, tempfile.TemporaryDirectory() as folder:
         rewrite_clip(clip, target := Path(folder, "preview.mp4"), _small, fastest=True)
         return target.read_bytes(), "video/mp4"
 
@@ -33,34 +34,28 @@ def still(item: Item, side: int, face: Face | None = None, *, square: bool = Fal
     """An upright JPEG of at most this side; of a clip, the frame with that face. A `square` is cut around it."""
     try:
         photo = item.photo(at_least=side)
-        pixels, scale = photo.pixels, photo.scale
+        pixels, scale, profile = photo.pixels, photo.scale, photo.profile
     except NotMediaError:
-        with item.open() as file, Clip(file) as clip:
-            pixels, scale = clip.frame_at((face and face.time) or 0).pixels(), 1.0
+        with item.clip() as clip:
+            pixels, scale, profile = clip.frame_at((face and face.time) or 0).pixels(), 1.0, None
     if square and face:
         size, short = np.array(pixels.shape[1::-1]), min(pixels.shape[:2])
         x, y = (np.reshape(face.box, (2, 2)).mean(0) * scale - short / 2).clip(0, size - short).astype(int)
         pixels = pixels[y : y + short, x : x + short]
-    return _shrunk(pixels, side)
+    return encode_jpeg(shrink(pixels, side)[0], profile=profile)
 
 
 def playable_from(item: Item, start: float) -> Iterator[bytes]:
     """H.264 from that second on, converted only as far as it is read."""
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         clip.skip_to(start)
         yield from stream_clip(clip, _small)
 
 
 def playing_of(item: Item) -> tuple[float, str | None]:
     """A clip's length, and its media type if a browser may be able to seek in the file as it is."""
-    with item.open() as file, Clip(file) as clip:
-        container = clip.container.format.name
-        media_type = "video/mp4" if "mp4" in container else "video/webm" if "webm" in container else None
-        return clip.measure(), media_type if item.path and clip.duration and abs(clip.start) < 0.1 else None
-
-
-def _shrunk(pixels: Pixels, side: int) -> bytes:
-    return encode_jpeg(shrink(pixels, side)[0])
+    with item.clip() as clip:
+        return clip.measure(), clip.media_type if item.path else None
 
 
 def _small(frame: Frame) -> Pixels:

@@ -16,15 +16,17 @@ from facehull.face import Face
 from facehull.files import share_like, write_file
 from facehull.library.consent import Consent
 from facehull.library.finding import Names
-from facehull.media.photo import encode_like
+from facehull.media.clip import Frame
+from facehull.media.photo import Photo, encode_like, photo_of
+from facehull.media.slides import Pages, write_pages
 from facehull.media.sources import Item, Sources, items_of
-from facehull.media.video import Clip, Frame
 from facehull.media.video_writer import rewrite_clip
 from facehull.options import PathLike, Progress
 from facehull.outputs.naming import OutputNames, mark_of
 from facehull.parallel import ordered_map
 from facehull.results import Match, Redacted
 from facehull.scanning.every_face import faces_in_photo, watch_clip
+from facehull.scanning.photos import on_page
 from facehull.vision.covering import Sighting, covers_of, with_margins
 from facehull.vision.detection import overlap
 
@@ -61,7 +63,7 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
         progress("Hiding faces", number, len(items))
         try:
             if isinstance(photo, NotMediaError):
-                yield _clip(item, consent, names, progress)
+                yield (_pages if item.has_pages() else _clip)(item, consent, names, progress)
             elif isinstance(photo, UnreadableError):
                 raise photo
             else:
@@ -70,7 +72,7 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
                 yield replace(result, copy=str(target))
         except UnreadableError as error:
             if item.must_be_media or not isinstance(error, NotMediaError):
-                earlier = filter(Path.exists, (names.find(item, suffix) for suffix in (".jpg", ".png", ".mp4")))
+                earlier = filter(Path.exists, (names.find(item, suffix) for suffix in (".jpg", ".png", ".tif", ".mp4")))
                 warning = "".join(f"; its earlier copy, {path}, is as it was" for path in earlier)
                 yield Redacted(item.label, error=f"{error}{warning}")
 
@@ -84,17 +86,40 @@ def _is_copy(item: Item, out: Path) -> bool:
 def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] | UnreadableError:
     try:
         photo = item.photo()
-        found = faces_in_photo(consent.engine, photo, describe=not consent.hides_everyone)
-        marked = np.reshape([face.box for face in consent.marked(item)], (-1, 4))
+        result, pixels = _picture(item.label, photo, consent.marked(item), consent)
     except UnreadableError as error:
         return error
-    places = np.reshape([box for box, _ in found], (-1, 4))
-    is_marked, matches = overlap(places, marked) > _SAME_FACE, consent.visible(item.label, [face for _, face in found])
+    return result, encode_like(photo, pixels, _mark(item))
+
+
+def _pages(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
+    marked, visible, hidden = consent.marked(item), list[Match](), 0
+
+    def painted(pages: Pages) -> Iterator[Pixels]:
+        nonlocal hidden
+        for second, pixels in pages.pages():
+            progress("Hiding faces", pages.share_done(second), 1)
+            on_it = [face for face in marked if int(face.time or 0) == second]
+            result, copy = _picture(item.label, photo_of(pixels), on_it, consent)
+            visible.extend(replace(match, face=on_page(match.face, second)) for match in result.visible)
+            hidden += result.hidden
+            yield copy
+
+    with item.clip() as pages:
+        assert isinstance(pages, Pages)
+        write_pages(target := names.free(item, ".tif"), painted(pages), _mark(item))
+    share_like(target, item.path)
+    return Redacted(item.label, str(target), hidden, tuple(visible))
+
+
+def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> tuple[Redacted, Pixels]:
+    found = faces_in_photo(consent.engine, photo, describe=not consent.hides_everyone)
+    places, marks = (np.reshape(boxes, (-1, 4)) for boxes in ([box for box, _ in found], [face.box for face in marked]))
+    is_marked, matches = overlap(places, marks) > _SAME_FACE, consent.visible(label, [face for _, face in found])
     matches = [None if row.any() else match for row, match in zip(is_marked, matches, strict=True)]
-    boxes = [*places[[match is None for match in matches]], *marked[~is_marked.any(0)]]
-    hidden = list(map(with_margins, boxes))
-    result = Redacted(item.label, None, len(hidden), tuple(filter(None, matches)))
-    return result, encode_like(photo, _painted(photo.pixels, hidden), _mark(item))
+    boxes = [*places[[match is None for match in matches]], *marks[~is_marked.any(0)]]
+    result = Redacted(label, None, len(boxes), tuple(filter(None, matches)))
+    return result, _painted(photo.pixels, map(with_margins, boxes))
 
 
 def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
@@ -104,7 +129,7 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         visible.extend(shown := list(filter(None, consent.visible(item.label, [track]))))
         return bool(shown)
 
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         watched = watch_clip(
             clip,
             consent.engine,
@@ -131,7 +156,7 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         covers[:] = [cover for cover, _ in current]
         return _painted(frame.pixels(), [box for _, box in current])
 
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_mark(item))
     share_like(target, item.path)
     return Redacted(

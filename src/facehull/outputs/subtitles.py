@@ -4,10 +4,10 @@ import html
 from collections.abc import Iterable
 
 
-def webvtt(cues: Iterable[tuple[float, float, str]], title: str = "") -> str:
+def webvtt(cues: Iterable[tuple[float, float, str]], note: str) -> str:
     """From each cue's start, end and text."""
     blocks = (f"{_stamp(start)} --> {_stamp(end)}\n{html.escape(text, quote=False)}\n" for start, end, text in cues)
-    return "\n".join([f"WEBVTT {title}".strip() + "\n", *blocks])
+    return "\n".join(["WEBVTT\n", *blocks, f"NOTE {note}\n"])
 
 
 def _stamp(seconds: float) -> str:

@@ -13,7 +13,7 @@ from facehull.files import write_file
 from facehull.media.sources import Item, Sources, flatten, items_of
 from facehull.names import storable
 from facehull.options import PathLike, Progress
-from facehull.outputs.naming import OutputNames, mark_of
+from facehull.outputs.naming import OutputNames, mark_of, sealed
 from facehull.outputs.subtitles import webvtt
 from facehull.results import GroupedFile, Presence, Timeline
 
@@ -55,7 +55,7 @@ def timeline(
         try:
             for names, suffix, as_text in formats:
                 text = as_text(result, item)
-                write_file(target := names.free(item, suffix), text.encode(), like=item.path)
+                write_file(target := names.free(item, suffix), sealed(text, _mark(item)), like=item.path)
                 written.append(str(target))
         except UnreadableError as error:
             result = replace(result, error=str(error))
@@ -91,9 +91,7 @@ def _as_otio(result: Timeline, item: Item) -> str:
     """A track for each person, cut from the clip itself."""
     from opentimelineio import opentime, schema
 
-    from facehull.media.video import Clip
-
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         rate, first, duration = clip.rate, clip.first_frame, clip.duration
 
     def frames(start: int, count: int) -> "opentime.TimeRange":

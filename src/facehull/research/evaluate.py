@@ -21,7 +21,7 @@ from facehull.research.protocols import Report
 from facehull.research.systems import SYSTEMS, Learner
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
-from facehull.vision.engine import load_engine_or_classic
+from facehull.vision.engine import load_engine_asked
 
 
 class Evaluation:
@@ -39,7 +39,7 @@ class Evaluation:
         for system in systems:
             check_choice("a system", system, SYSTEMS)
         self.systems, self._workers = list(dict.fromkeys(systems)), Workers.of(options)
-        self.engine = load_engine_or_classic(setup_of(options), self._workers.progress)
+        self.engine = load_engine_asked(setup_of(options), self._workers.progress)
         self.unreadable: list[Problem] = []
         self._train, self._labels = train, labels
         self._learner = Learner(self.engine.population, settings=settings or RankingSettings(), jobs=self._workers.jobs)

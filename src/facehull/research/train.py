@@ -23,7 +23,7 @@ from facehull.parallel import batched, ordered_map, single_threaded_blas
 from facehull.research.face_set import FaceSet, read_face_set
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
-from facehull.vision.engine import Engine, load_engine_or_classic
+from facehull.vision.engine import Engine, load_engine_asked
 
 _FILES_A_CHECKPOINT = 2000
 
@@ -73,7 +73,7 @@ def train(
     if labels and len(people) < 2:
         raise UsageError("learning with labels needs two or more sub-folders, one for each person")
     labelled = len(people) >= 2 if labels is None else labels
-    describer = load_engine_or_classic(chosen.setup, chosen.progress)
+    describer = load_engine_asked(chosen.setup, chosen.progress)
     checkpoints = Checkpoints(target.with_name(f"{target.name}.partial"))
     faces = _described(items, describer, workers, checkpoints, labelled)
     settings = RankingSettings(archetypes, selector, alpha, seed)

@@ -6,9 +6,11 @@ import numpy as np
 
 from facehull.errors import UnreadableError
 from facehull.face import Face
+from facehull.media.clip import Frame
+from facehull.media.slides import Pages
 from facehull.media.sources import Item
-from facehull.media.video import Clip, Frame
 from facehull.parallel import ordered_map, resolve_jobs
+from facehull.scanning.photos import scan_pages
 from facehull.scanning.scan import Scan, Wanted, box_within
 from facehull.vision.engine import Engine
 from facehull.vision.pacing import LOOK_EVERY, Interval, Pacer, faces_in_frame
@@ -27,7 +29,10 @@ def scan_clip(
     end, size = 0.0, (0, 0)
     ended: list[Track] = []
 
-    with item.open() as file, Clip(file, threads=min(resolve_jobs(jobs), 8)) as clip:
+    with item.clip(threads=min(resolve_jobs(jobs), 8)) as clip:
+        if isinstance(clip, Pages):
+            yield scan_pages(item.label, clip, engine, wanted, jobs, progress or (lambda _: None))
+            return
 
         def chosen_frames() -> Iterator[tuple[Frame, Interval]]:
             nonlocal end, size

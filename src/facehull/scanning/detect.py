@@ -8,7 +8,7 @@ from facehull.media.sources import Source, items_of
 from facehull.options import Options, PathLike
 from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_parts
-from facehull.vision.engine import load_engine_or_classic
+from facehull.vision.engine import load_engine_asked
 
 
 def detect(
@@ -20,9 +20,7 @@ def detect(
         raise UsageError("detect takes one photo or clip, not a folder or a list")
     faces: list[Face] = []
     options = Options(engine=engine, models=models, jobs=jobs)
-    for part in scan_parts(
-        items, load_engine_or_classic(options.setup), Wanted(descriptors=False), Workers.of(options)
-    ):
+    for part in scan_parts(items, load_engine_asked(options.setup), Wanted(descriptors=False), Workers.of(options)):
         if part.error:
             raise UnreadableError(f"{part.source}: {part.error}")
         faces += [replace(face, samples=()) for face in part.faces]

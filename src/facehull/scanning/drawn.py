@@ -61,9 +61,7 @@ def _look_closely(pixels: Pixels, box: np.ndarray, engine: Engine) -> Detection 
 
 
 def _frame_at(item: Item, at: float | None) -> tuple[Pixels, float, float]:
-    from facehull.media.video import Clip
-
-    with item.open() as file, Clip(file) as clip:
+    with item.clip() as clip:
         if at is None:
             raise UsageError(f"{item.label} is a clip; say at which second the box is, with --at")
         frame = clip.frame_at(at)

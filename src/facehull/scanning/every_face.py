@@ -7,8 +7,8 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.face import Face
+from facehull.media.clip import Clip, Frame
 from facehull.media.photo import Photo
-from facehull.media.video import Clip, Frame
 from facehull.parallel import ordered_map
 from facehull.scanning.clips import face_of_track
 from facehull.scanning.scan import face_of

@@ -22,7 +22,7 @@ _POINTS = (FIVE_POINTS - (56, 62)) * 0.8 + SIDE / 2
 _FACE, _PROFILE = 80, 48
 """Sizes in a view. A profile is known best when it is small."""
 _SMALLEST_TURNED, _ANGLES, _TILTED = 20, (45, -45, 90, -90, 135, -135, 180), 20
-_CONFIRMED, _SURE, _STEADY, _UNBEATABLE = 0.75, 0.85, 0.875, 0.92
+_CONFIRMED, _SURE, _STEADY, _UNBEATABLE = 0.75, 0.87, 0.875, 0.92
 _SLACK, _MARGIN = 0.03, 0.01
 _MOST_LOOKS, _STILL = 3, 0.02
 

@@ -1,17 +1,16 @@
 """An engine: a detector and a descriptor, put together as a `Setup` asks."""
 
 import threading
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from facehull.arrays import Pixels
 from facehull.core.samples import unit_rows
-from facehull.errors import FallbackWarning, NetworksUnavailableError
+from facehull.errors import NetworksUnavailableError
 from facehull.face import Crop, Sample
 from facehull.fitted import load_fitted
 from facehull.media.photo import Photo, decode_crop
@@ -46,11 +45,11 @@ class Engine:
             return load_calibration(self.setup.network, self.descriptor.identity)
         return Population.restore(load_fitted(f"population_{self.setup.descriptor}"))
 
-    def find(self, photo: Photo, full_size: Callable[[], Photo]) -> tuple[Photo, list[Detection]]:
+    def find(self, photo: Photo, full_size: Callable[[], Photo] | None = None) -> tuple[Photo, list[Detection]]:
         """The faces with their final landmarks, and the decoding that their coordinates refer to."""
         if self.setup.aligned:
             return photo, [self.whole_picture(photo.pixels)]
-        return search_photo(self.detector, photo, full_size)
+        return search_photo(self.detector, photo, full_size or (lambda: photo))
 
     def sample(self, pixels: Pixels, face: Detection, *, with_crop: bool = False, time: float | None = None) -> Sample:
         descriptor, strength = self.descriptor.describe(pixels, face), None
@@ -83,27 +82,24 @@ class Engine:
         return replace(whole, landmarks=found.landmarks)
 
 
-def load_engine(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
-    """Exactly the engine asked for. Networks are loaded once in a process."""
-    setup = setup.completed()
+def load_engine(setup: Setup, progress: DownloadProgress | None = None, *, patient: bool = True) -> Engine:
+    """Exactly the engine asked for, and by default `neural`. Networks are loaded once in a process."""
+    setup, found = setup.completed(), partial(locate, folder=setup.models, progress=progress, patient=patient)
     with _building:
-        detector = _yunet(locate(YUNET, setup.models, progress)) if setup.engine == "neural" else _viola_jones()
+        detector = _yunet(found(YUNET)) if setup.engine == "neural" else _viola_jones()
         if setup.network is not None:
             return Engine(setup, detector, embedding.plugged_in(setup.network))
         if setup.descriptor == "sface":
-            return Engine(setup, detector, _sface(locate(SFACE, setup.models, progress)))
+            return Engine(setup, detector, _sface(found(SFACE)))
         return Engine(setup, detector, PLAIN_DESCRIPTORS[setup.descriptor])
 
 
-def load_engine_or_classic(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
-    """As `load_engine`, but if no engine was asked for and the networks are away, `classic` stands in and warns."""
+def load_engine_asked(setup: Setup, progress: DownloadProgress | None = None) -> Engine:
+    """For work without a gallery. It never changes engine by itself, and says which there is to ask for."""
     try:
         return load_engine(setup, progress)
     except NetworksUnavailableError as error:
-        if setup.engine is not None or setup.descriptor == "sface" or setup.network is not None:
-            raise
-        warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
-        return load_engine(replace(setup, engine="classic"))
+        raise NetworksUnavailableError(f"{error}. The weaker --engine classic needs no networks") from error
 
 
 @lru_cache(4)

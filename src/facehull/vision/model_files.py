@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -11,7 +12,6 @@ import platformdirs
 from facehull.errors import ModelError, NetworksUnavailableError, UsageError, cause_of
 from facehull.files import sha256_of, write_file
 
-HUB_TIMEOUT = 4.0
 DownloadProgress = Callable[[str, int, int], None]
 
 
@@ -19,6 +19,7 @@ DownloadProgress = Callable[[str, int, int], None]
 class ModelFile:
     name: str
     repository: str
+    revision: str
     size: int
     sha256: str
 
@@ -26,12 +27,14 @@ class ModelFile:
 YUNET = ModelFile(
     "face_detection_yunet_2023mar.onnx",
     "opencv/face_detection_yunet",
+    "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
     232_589,
     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
 )
 SFACE = ModelFile(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "opencv/face_recognition_sface",
+    "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
     10_667_852,
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
 )
@@ -41,14 +44,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("FACEHULL_CACHE") or platformdirs.user_cache_dir("facehull", appauthor=False))
 
 
-def locate(model: ModelFile, folder: Path | None, progress: DownloadProgress | None = None) -> Path:
+def locate(
+    model: ModelFile, folder: Path | None, progress: DownloadProgress | None = None, patient: bool = True
+) -> Path:
     """The checked file, from `folder`, else `FACEHULL_MODELS`, else the cache, which is filled from the hub."""
     chosen = folder or os.environ.get("FACEHULL_MODELS")
     if chosen:
         return _from_folder(model, Path(chosen).expanduser())
     path = cache_folder() / "models" / model.name
     if not (path.is_file() and sha256_of(path) == model.sha256):
-        write_file(path, _download(model, progress))
+        write_file(path, _download(model, progress, patient))
     return path
 
 
@@ -66,28 +71,22 @@ def _from_folder(model: ModelFile, folder: Path) -> Path:
     return path
 
 
-def _download(model: ModelFile, progress: DownloadProgress | None) -> bytes:
-    # Not `hf_hub_download`: it retries for minutes, and reports details of the machine in its headers.
-    from huggingface_hub import get_session, hf_hub_url
+def _download(model: ModelFile, progress: DownloadProgress | None, patient: bool) -> bytes:
+    from facehull.vision.hub import fetch
 
+    report = partial(progress or (lambda *_: None), f"Downloading {model.name}")
     remedy = "try again online, or put the file in a folder and pass --models"
-    content = bytearray()
+    report(0, model.size)
     try:
-        url = hf_hub_url(model.repository, model.name)
-        with get_session().stream("GET", url, timeout=HUB_TIMEOUT, follow_redirects=True) as response:
-            response.raise_for_status()
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > model.size:
-                    break
-                if progress:
-                    progress(f"Downloading {model.name}", len(content), model.size)
+        content = fetch(model.repository, model.name, model.revision, patient=patient)
     except Exception as error:  # The HTTP client behind the hub library, and so its error types, vary by version.
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"HTTP {status}" if status else cause_of(error)
+        failure = error.__cause__ or error
+        status = getattr(getattr(failure, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else cause_of(failure)
         raise NetworksUnavailableError(
             f"cannot download {model.name} from {model.repository} on Hugging Face ({cause}); {remedy}"
         ) from error
     if hashlib.sha256(content).hexdigest() != model.sha256:
         raise NetworksUnavailableError(f"the download of {model.name} is damaged (its SHA-256 is wrong); {remedy}")
-    return bytes(content)
+    report(model.size, model.size)
+    return content

@@ -4,7 +4,7 @@ Position alone carries a track only while nothing is in doubt. At a jump, a cros
 and once a second regardless, the face is described, and it continues a track only if it resembles that track.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -124,7 +124,8 @@ class Tracker:
         return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
 
     def _glimpse(self, look: Look, face: Detection) -> Glimpse:
-        face = face if self._engine.setup.aligned else self._engine.detector.refine(look.pixels, face)
+        if not self._engine.setup.aligned:  # The box stays, since the next frame's will come from the same search.
+            face = replace(self._engine.detector.refine(look.pixels, face), box=face.box, score=face.score)
         sample = self._engine.sample(look.pixels, face, with_crop=self._crops, time=look.time)
         return Glimpse(look.time, face, sample, self._engine.population.directions(sample.descriptor)[0])
 

@@ -7,7 +7,8 @@ from facehull.errors import UnknownPersonError
 from facehull.library.browsing import Browser
 from facehull.library.enrolment import NothingEnrolledError
 from facehull.library.scenes import GivenFile
-from facehull.media.sources import Item, is_system_name
+from facehull.media.leftovers import is_wanted
+from facehull.media.sources import Item
 from facehull.options import Progress
 from facehull.results import Added
 
@@ -28,7 +29,7 @@ class Drop:
         return self.files[place]
 
     def examine(self, browser: Browser, items: list[Item], progress: Progress) -> None:
-        wanted = [item for item in items if not any(map(is_system_name, item.below))]
+        wanted = [item for item in items if is_wanted(item.label.split("/"))]
         self.passed_over = len(items) - len(wanted)
         for file in browser.examine(wanted, progress, every_pose=self.name is not None):
             self.passed_over += file.scan.passed_over

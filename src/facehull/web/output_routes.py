@@ -22,7 +22,7 @@ Names = Annotated[list[schemas.Name] | None, Query()]
 _MOST_REPORTED = 20
 
 
-@router.post("/redact", **of_type("image/jpeg", "image/png", "video/mp4"))
+@router.post("/redact", **of_type("image/jpeg", "image/png", "image/tiff", "video/mp4"))
 def redact_upload(shared: Shared, file: UploadFile, keep: Names = None, only: Names = None) -> Response:
     """A copy with the faces painted over. The header `Facehull-Visible` counts those left visible, by name, as JSON."""
     items, resources = items_from([file])

@@ -76,7 +76,7 @@ function dropSection(first, onFetched) {
     const problems = drop.files.filter((file) => file.error).map(({ source, error }) => ({ source, cause: error }));
     redraw(remarks, [problems, drop.passed_over], () => [
       problemList(problems, "could not be read", true),
-      drop.passed_over > 0 && h("p", { class: "soft" }, `Passed over ${count(drop.passed_over, "file")} that ${drop.passed_over > 1 ? "are" : "is"} neither photo nor clip.`),
+      drop.passed_over > 0 && h("p", { class: "soft" }, `Passed over ${count(drop.passed_over, "file")} of other kinds, or from recycle bins, snapshots or previews.`),
     ]);
     files.show(drop.files.filter((file) => file.size));
     onFetched(job, drop.files);

@@ -1,0 +1,58 @@
+"""A video's decoded frames as a player would show them."""
+
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from facehull.arrays import Pixels
+from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
+
+Size = tuple[int, int]
+DisplayMatrix = tuple[int, int, int, int]
+"""a, b, c, d, which send (x, y) to (ax + cy, bx + dy)."""
+_UNTAGGED = 2
+_LARGEST_STANDARD_DEFINITION = (1024, 576)
+
+
+def shown_size(size: Size, matrix: DisplayMatrix) -> Size:
+    return size[::-1] if abs(matrix[1]) > abs(matrix[0]) else size
+
+
+def shown_pixels(frame: Any, fitted: Size, size: Size, matrix: DisplayMatrix) -> Pixels:
+    """At its `fitted` size within the clip's. A frame of another shape than the first gets black bars."""
+    sides = sorted((frame.width, frame.height), reverse=True)
+    is_untagged_hd = frame.colorspace == _UNTAGGED and np.greater(sides, _LARGEST_STANDARD_DEFINITION).any()
+    colours = "ITU709" if is_untagged_hd else None
+    rgb = VideoReformatter().reformat(frame, *fitted, "rgb24", src_colorspace=colours, threads=1).to_ndarray()
+    if frame.color_trc in HDR_TRANSFERS:
+        rgb = to_standard_range(rgb, frame.color_trc)
+    if fitted != size:
+        across, down = np.subtract(size, fitted)
+        rgb = np.pad(rgb, ((down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)))
+    a, b, c, d = matrix
+    if abs(b) > abs(a):
+        rgb, a, d = cv2.transpose(rgb), c, b
+    if a < 0 or d < 0:
+        rgb = cv2.flip(rgb, -1 if a < 0 and d < 0 else int(a < 0))
+    return np.ascontiguousarray(rgb)
+
+
+def deinterlaced(frame: Any, before: Any) -> Any:
+    """The frame `before` shows what stands still, which keeps all its lines."""
+    if not frame.interlaced_frame:
+        return frame
+    is_alike = before and (before.width, before.height, before.format.name) == (
+        frame.width,
+        frame.height,
+        frame.format.name,
+    )
+    graph = av.filter.Graph()
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
+    graph.link_nodes(source, graph.add("yadif"), graph.add("buffersink")).configure()
+    for each in (before if is_alike else frame, frame, None):
+        graph.push(each)
+    graph.pull()
+    return graph.pull()

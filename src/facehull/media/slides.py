@@ -1,0 +1,129 @@
+"""Picture files that hold several pictures: animations, and TIFFs with pages."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, ImageOps
+
+from facehull.arrays import Pixels
+from facehull.errors import NotMediaError, UnreadableError
+from facehull.files import replacing
+from facehull.media.clip import THUMBNAIL_SIZE, Clip, Frame
+from facehull.media.opening import check_size, naming_the_cause, open_picture
+from facehull.media.pixels import as_rgb
+
+MOST_PAGES = 5000
+_ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
+_NO_PAGE = 0b101
+"""The flags of a TIFF's previews and masks."""
+_SHORTEST_FRAME, _USUAL_FRAME = 0.02, 0.1
+"""Browsers show a shorter frame for the usual time."""
+
+
+def has_slides(image: Image.Image) -> bool:
+    if not getattr(image, "is_animated", False):
+        return False
+    return len(_pages_of(image)) > 1 if image.format == "TIFF" else image.format in _ANIMATED_FORMATS
+
+
+def slides_in(file: IO[bytes]) -> Clip | None:
+    with suppress(NotMediaError), naming_the_cause():
+        if has_slides(image := open_picture(file)):
+            return Pages(image) if image.format == "TIFF" else Animation(image)
+    return None
+
+
+class Animation(Clip):
+    def __init__(self, image: Image.Image) -> None:
+        check_size(*image.size)
+        self._image, self._done = image, 0
+        self._count: int = getattr(image, "n_frames", 1)
+
+    def frames_and_sound(self) -> Iterator[Frame]:
+        time = 0.0
+        for index in range(self._count):
+            try:
+                self._done, pixels = index, _pixels_of(self._image, index)
+            except UnreadableError as error:
+                if not index:
+                    raise
+                self.problem = f"the clip ends early, at {time:.1f} s ({error})"
+                return
+            shown = self._image.info.get("duration", 0) / 1000
+            duration = shown if shown >= _SHORTEST_FRAME else _USUAL_FRAME
+            if time + duration > self.first + 1e-6:
+                yield _frame(time, duration, pixels.shape[1::-1], pixels)
+            time = round(time + duration, 6)
+
+    def share_done(self, time: float) -> float:
+        return self._done / self._count
+
+    def measure(self) -> float:
+        return max(frame.time + frame.duration for frame in self.frames())
+
+
+class Pages(Clip):
+    """Each page lasts a second. A smaller one lies in the top left corner, so that its boxes are the page's own."""
+
+    rate = 1.0
+
+    def __init__(self, image: Image.Image) -> None:
+        self._image, self.sizes = image, _pages_of(image)
+        self.duration = len(self.sizes)
+        self.size = max(width for width, _ in self.sizes.values()), max(height for _, height in self.sizes.values())
+        check_size(*self.size)
+
+    def frames_and_sound(self) -> Iterator[Frame]:
+        return (_frame(second, 1.0, self.size, pixels) for second, pixels in self.pages())
+
+    def pages(self) -> Iterator[tuple[float, Pixels]]:
+        """Each at its own size, with its second."""
+        for second, index in itertools.islice(enumerate(self.sizes), int(self.first), None):
+            yield float(second), _pixels_of(self._image, index)
+
+    def share_done(self, time: float) -> float:
+        return time / len(self.sizes)
+
+    def measure(self) -> float:
+        return len(self.sizes)
+
+
+def write_pages(target: Path, pages: Iterable[Pixels], comment: str) -> None:
+    from PIL import TiffImagePlugin
+
+    with replacing(target, nameless=True) as draft, TiffImagePlugin.AppendingTiffWriter(draft, new=True) as file:
+        for pixels in pages:
+            Image.fromarray(pixels).save(file, "TIFF", compression="tiff_adobe_deflate", description=comment)
+            file.newFrame()
+
+
+def _pages_of(tiff: Image.Image) -> dict[int, tuple[int, int]]:
+    """Each page's index and upright size."""
+    pages = {}
+    with suppress(EOFError):
+        for index in range(MOST_PAGES + 1):
+            tiff.seek(index)
+            if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & _NO_PAGE:
+                pages[index] = tiff.size
+        raise UnreadableError(f"more pages than the limit of {MOST_PAGES}; split the file")
+    tiff.seek(0)
+    return pages
+
+
+def _pixels_of(image: Image.Image, index: int) -> Pixels:
+    with naming_the_cause():
+        image.seek(index)
+        check_size(*image.size)
+        return as_rgb(ImageOps.exif_transpose(image))
+
+
+def _frame(time: float, duration: float, size: tuple[int, int], pixels: Pixels) -> Frame:
+    small = cv2.cvtColor(cv2.resize(pixels, THUMBNAIL_SIZE, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY)
+    room = (0, size[1] - pixels.shape[0]), (0, size[0] - pixels.shape[1]), (0, 0)
+    return Frame(time, duration, size, small, partial(np.pad, pixels, room, constant_values=255))
