@@ -27,6 +27,8 @@ def install(extra: str) -> None:
         venv.create(ENVIRONMENT, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]"], cwd=ROOT):
         sys.exit("The installation failed; pip has said why above.")
+    if extra == "test":  # It pins a requests-toolbelt that no longer works, so it cannot be part of the extra.
+        subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "compreface-sdk==0.6.0"])
     receipt.write_text(wanted)
 
 

@@ -53,7 +53,7 @@ def identify(name, systems=("basic", "ahr", "ranking"), proportion=0.1, selector
         _, gallery, probes = split(name, setup)
         train = split(learn_on or name, setup)[0].with_faces()
         settings = RankingSettings(int(len(train) * proportion), selector)
-        learner = Learner(load_engine(setup).population, train.descriptors, train.labels, settings)
+        learner = Learner(load_engine(setup), train.descriptors, train.labels, settings)
         return protocols.identification(learner, list(systems), gallery, probes)
 
     return cached(key_of(setup, f"paper-{name}-{'+'.join(systems)}-{proportion}-{selector}-{learn_on}"), run)
@@ -70,7 +70,7 @@ def verify(systems, archetypes=None, setup=PAPER):
         train = np.concatenate(
             [faces_of(folder, setup).with_faces().descriptors for folder in ("wild83/train", "yale-b")]
         )
-        learner = Learner(load_engine(setup).population, train, None, RankingSettings(archetypes))
+        learner = Learner(load_engine(setup), train, None, RankingSettings(archetypes))
         return protocols.verification(learner, list(systems), faces, pairs)
 
     return cached(key_of(setup, f"paper-lfw-{'+'.join(systems)}-{archetypes}"), run)

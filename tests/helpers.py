@@ -74,7 +74,7 @@ def serving(*arguments, **options):
             link = urlsplit(server.stdout.readline().strip())
             yield (
                 link.geturl(),
-                f"http://{link.netloc}",
+                f"{link.scheme}://{link.netloc}",
                 {"Authorization": f"Bearer {link.query.removeprefix('token=')}"},
             )
         finally:

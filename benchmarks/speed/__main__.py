@@ -12,6 +12,7 @@ PARTS = (
     "million",
     "library",
     "web",
+    "compreface",
     "pages",
     "training",
     "tenfold",

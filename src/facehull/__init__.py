@@ -29,6 +29,7 @@ from facehull.results import (
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery, group
+    from facehull.library.kept import compare
     from facehull.library.verify import verify
     from facehull.outputs.annotate import annotate
     from facehull.outputs.delivery import deliver
@@ -63,6 +64,7 @@ __all__ = [
     "Verdict",
     "annotate",
     "calibrate",
+    "compare",
     "deliver",
     "detect",
     "group",
@@ -77,6 +79,7 @@ _HOMES = {
     "Gallery": "library.gallery",
     "annotate": "outputs.annotate",
     "calibrate": "research.calibration",
+    "compare": "library.kept",
     "deliver": "outputs.delivery",
     "detect": "scanning.detect",
     "group": "library.gallery",

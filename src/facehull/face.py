@@ -48,6 +48,11 @@ class Face:
     """The face's lasting number, if it is in a gallery."""
     samples: tuple[Sample, ...] = field(default=(), repr=False, compare=False)
     """What it looks like. Results leave this out."""
+    quality: float | None = field(default=None, compare=False)
+    """From `detect`: 0 for a useless picture of a face, up to 1."""
+    descriptor: "Matrix | None" = field(default=None, repr=False, compare=False)
+    space: str | None = None
+    """From `detect`, on request: a unit vector, and the name of all the vectors that it can be compared with."""
 
     @property
     def descriptors(self) -> "Matrix":

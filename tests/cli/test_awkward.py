@@ -13,7 +13,7 @@ from helpers import COMMAND, enrol, names_in, records, rgb, run, side_by_side
 from PIL import Image, ImageCms, ImageSequence
 
 import facehull
-from benchmarks.compose import texture, write_clip
+from benchmarks.compose import paste, texture, write_clip
 from facehull.media.sources import items_of
 from facehull.outputs.redaction import PAINT
 
@@ -59,6 +59,33 @@ def test_repeated_frames_do_not_break_a_track(models, data, tmp_path):
         frames = [frame.to_ndarray(format="rgb24") for frame in clip.decode(video=0)]
     repeated = write_clip(tmp_path / "a.mp4", (frame for frame in frames for _ in range(3)), 25)
     assert len(facehull.detect(repeated)) <= len(facehull.detect(original)) + 1 <= 5
+
+
+def test_everyone_in_a_quick_slide_show_is_named(neural_gallery, orl, tmp_path):
+    first, *others = (Image.fromarray(side_by_side(photos[5])) for photos in orl[:6])
+    first.save(tmp_path / "a.gif", save_all=True, append_images=others, duration=300)
+    done = run("identify", tmp_path / "a.gif", "--json", "--gallery", neural_gallery)
+    assert names_in(done) == [[f"p{number}" for number in range(6)]]
+
+
+def test_a_recording_that_starts_small_is_searched_at_each_parts_own_size(neural_gallery, orl, tmp_path):
+    parts = ([texture(160, 90)] * 5, [paste(texture(1280, 720), rgb(orl[0][5]), 800, 400)] * 10)
+    (clip := tmp_path / "a.ts").write_bytes(
+        b"".join(write_clip(tmp_path / "b.ts", each, 10).read_bytes() for each in parts)
+    )
+    (found,) = records(run("identify", clip, "--json", "--gallery", neural_gallery))
+    assert [face["name"] for face in found["faces"]] == ["p0"] and found["faces"][0]["box"][0] == pytest.approx(
+        101, abs=2
+    )
+    assert records(run("redact", clip, "--out", tmp_path / "out", "--json"))[0]["hidden"] == 1
+
+
+def test_a_face_in_deep_shadow_is_redacted(models, orl, tmp_path):
+    picture = side_by_side(orl[0][0], orl[1][0], orl[2][0])
+    picture[:, 140:270] //= 20
+    Image.fromarray(picture).save(tmp_path / "a.png")
+    run("redact", tmp_path / "a.png", "--out", tmp_path / "out")
+    assert (rgb(tmp_path / "out/a.png")[70:120, 185:225] == PAINT).all()
 
 
 def test_every_awkward_file_shows_both_people_and_can_be_annotated(identify, awkward, tmp_path):

@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pillow_jxl  # noqa: F401 - It lets Pillow save the format.
@@ -104,11 +105,27 @@ def test_an_animation_is_a_clip_at_its_own_times(kind):
     assert difference(encoded(frames[0], kind), frames[0]) < 2
 
 
-def test_a_tiffs_preview_is_no_page():
+@pytest.mark.parametrize("steps", [(1, 4), (4, 1)])
+def test_a_tiffs_preview_is_no_page(steps):
     with tifffile.TiffWriter(file := io.BytesIO()) as tiff:
-        tiff.write(PICTURE)
-        tiff.write(PICTURE[::4, ::4], subfiletype=1)
+        for step in steps:
+            tiff.write(PICTURE[::step, ::step], subfiletype=int(step > 1))
     assert difference(file.getvalue(), PICTURE) == 0
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "GIF", "AVIF"])
+def test_a_file_of_several_pictures_that_is_cut_short_says_so(kind):
+    more = [Image.fromarray(texture(720, 480, seed)) for seed in (1, 2, 3)]
+    content = encoded(PICTURE, kind, save_all=True, append_images=more)
+    with suppress(UnreadableError), Item("", content[: len(content) * 5 // 8]).clip() as clip:
+        assert len(list(clip.frames())) == 2 and clip.problem
+        return
+    assert kind == "AVIF"
+
+
+def test_large_raw_files_are_read_one_after_another():
+    large = texture(4000, 3000)
+    assert [difference(dng(large, 1), large) for _ in range(3)] == [0] * 3
 
 
 def test_a_huge_transparent_png_takes_little_more_memory_than_its_pixels(tmp_path):

@@ -12,7 +12,7 @@ from benchmarks.ranking_paper import draw_hull_growth
 from facehull import Gallery
 from facehull.core.samples import unit_rows
 from facehull.media.sources import items_of
-from facehull.research import metrics
+from facehull.research import metrics, train
 from facehull.research.pairs import read_pairs
 from facehull.research.sparse_coding import SPARSITY, lasso_codes
 from facehull.research.systems import SYSTEMS
@@ -75,6 +75,18 @@ def test_training_resumes_to_the_same_model(others, tmp_path):
     facehull.train(others, tmp_path / "b", **CLASSIC_LBP)
     with np.load(tmp_path / "a") as resumed, np.load(tmp_path / "b") as whole:
         assert all(np.array_equal(resumed[name], whole[name]) for name in whole)
+
+
+def test_a_last_batch_without_a_face_does_not_stop_training(others, tmp_path, monkeypatch):
+    photos = sorted(others.rglob("*.pgm"))[:40]
+    (tmp_path / "crops").mkdir()
+    for photo in photos:
+        shutil.copy(photo, tmp_path / "crops")
+    (tmp_path / "crops/readme.txt").write_text("Crops")
+    monkeypatch.setattr(train, "_FILES_A_CHECKPOINT", 20)
+    assert facehull.train(tmp_path / "crops", tmp_path / "a", engine="classic", aligned=True).faces == 40
+    with pytest.raises(facehull.NoFaceError, match="found no faces"):
+        facehull.train([np.zeros((60, 60, 3), np.uint8)] * 3, tmp_path / "b", engine="classic")
 
 
 def test_other_files_are_neither_loaded_nor_written_over(others, tmp_path, orl):

@@ -37,7 +37,9 @@ def name(
             gallery.name(name, faces=face or (), groups=group or ())
             say(f"Named {_chosen(face, group)} {name}.")
             return
-        gallery.name_box(name, path, _box(box), at=at)
+        from facehull.scanning.drawn import box_from
+
+        gallery.name_box(name, path, box_from(box), at=at)
         for each in gallery.faces(name, source=path)[-1:]:
             unused = " It is too unclear to recognise them by, and is set aside." if each.set_aside else ""
             say(f"Named face {each.id} {each.name}.{unused}")
@@ -172,13 +174,6 @@ def undo(call: o.Call) -> None:
     """Take back the last decision. Run it again for the one before."""
     with call.open() as gallery:
         say(f"Took back `{(taken := gallery.undo()).action}`: {_concerned(taken)}.")
-
-
-def _box(text: str) -> list[float]:
-    try:
-        return [float(number) for number in text.strip("[]() ").replace(",", " ").split()]
-    except ValueError as error:
-        raise UsageError(f"--box takes four numbers, such as --box 96,40,188,161, not {text!r}") from error
 
 
 def _chosen(faces: list[int] | None, groups: list[int] | None) -> str:

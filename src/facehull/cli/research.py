@@ -104,21 +104,37 @@ def evaluate(
     archetypes: o.Archetypes = None,
     selector: o.Selector = "seek",
     alpha: o.Alpha = None,
+    exemplars: Annotated[
+        list[str] | None,
+        Option(
+            "--exemplars",
+            metavar="NAME",
+            help="Vote by random, kmeans, pca-kmeans, lle-kmeans, isomap-kmeans, spectral, hac or all.",
+        ),
+    ] = None,
+    subspace: Annotated[
+        list[str] | None, Option("--subspace", metavar="NAME", help="Vote in original, pca, lda, nlda or all.")
+    ] = None,
 ) -> None:
     """Measure identification, verification and the open set on labelled faces."""
     from facehull.core.ranking import RankingSettings
     from facehull.research.evaluate import Evaluation, save_reports
-    from facehull.research.systems import BASELINES
+    from facehull.research.systems import BASELINES, votes_by
 
     results = call.results(["protocol", "system", "figure", "%", "95% interval"])
     with showing_progress() as progress:
         options = Options(**call.options, progress=progress)
+        votes = votes_by(exemplars or (), subspace or ())
         evaluation = Evaluation(
             options,
-            [*(method or ["ranking" if options.model else "hull"]), *(BASELINES if baselines else ())],
+            [
+                *(method or ([] if votes else ["ranking" if options.model else "hull"])),
+                *(BASELINES if baselines else ()),
+            ],
             train=train,
             labels=not no_labels,
             settings=RankingSettings(archetypes, selector, alpha),
+            votes=votes,
         )
         reports = (
             evaluation.on_pairs(folder, pairs)
@@ -133,9 +149,17 @@ def evaluate(
             for key, label in _FIGURES[protocol].items()
             for system, figures in report.items()
         ]
-        results.add(reports, *rows)
+        results.add({protocol: _without_answers(report) for protocol, report in reports.items()}, *rows)
+    say(f"Counted {'; '.join(_counted(protocol, report) for protocol, report in reports.items() if report)}.")
     if out:
-        save_reports(reports, out)
+        given = {
+            "folder": folder,
+            "probe": probe,
+            "pairs": pairs,
+            "enrol": enrol,
+            "stranger_rate": options.stranger_rate,
+        }
+        save_reports(reports, given | evaluation.settings(), out)
         say(f"Wrote results.json and the plots to {out}.")
     finish(evaluation.unreadable)
 
@@ -155,6 +179,19 @@ def calibrate(
     say_problems(done.unreadable, "Cannot read ")
     say(f"Wrote {done.path}. Of {done.people} people, each lies {done.separation} standard deviations from the others.")
     finish(done.unreadable)
+
+
+def _without_answers(report: dict[str, Any]) -> dict[str, Any]:
+    return {
+        system: {key: each for key, each in figures.items() if key != "answers"} for system, figures in report.items()
+    }
+
+
+def _counted(protocol: str, report: dict[str, Any]) -> str:
+    figures = next(iter(report.values()))
+    number = count(figures["pairs"], "pair") if "pairs" in figures else count(figures["probes"], "probe")
+    strangers = f", {figures['strangers']} of them strangers" if "strangers" in figures else ""
+    return f"{number} for {protocol.replace('open_set', 'the open set')}{strangers}"
 
 
 def _percent(figure: Any) -> list[object]:

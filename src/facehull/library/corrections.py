@@ -52,6 +52,12 @@ def give_name(action: Action, name: str, faces: Sequence[int], groups: Sequence[
     action.say_is(stored_faces.existing(action.connection, faces), person)
 
 
+@_decision("name")
+def introduce(action: Action, name: str) -> None:
+    """A person whose faces are yet to come."""
+    action.concerns(action.person_called(name))
+
+
 @_decision("move")
 def move(action: Action, faces: Sequence[int], into: int) -> None:
     _check_some(faces, ())

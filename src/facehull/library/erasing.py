@@ -21,17 +21,29 @@ from facehull.vision.population import Population
 
 
 def erase(
-    session: Session, *, person: Callable[[Connection], int] | None = None, numbers: Sequence[int] = (), dry_run: bool
+    session: Session,
+    *,
+    person: Callable[[Connection], int] | None = None,
+    numbers: Sequence[int] = (),
+    dry_run: bool = False,
+    keeping_people: bool = False,
 ) -> int:
-    """A person, or faces with their copies. A named person left with no labelled face goes too. Counts the faces."""
+    """A person, or faces with their copies. Counts the faces.
+
+    A named person who is left with no labelled face goes too, unless it is `keeping_people`.
+    """
+
+    def people_to_go(connection: Connection) -> set[int]:
+        return set() if keeping_people else _people_to_go(connection, person, numbers)
+
     with session.database.reading() as connection:
-        has_person = bool(_people_to_go(connection, person, numbers))
+        has_person = bool(people_to_go(connection))
     population = _population_if_there(session) if person else session.population()
     if has_person:
         with suppress(GalleryError, ModelError):  # Whatever is wrong with the guesses, the person must still go.
             settle(session, session.workers(), sort=True)
     with session.database.reading() if dry_run else session.database.changing() as connection:
-        gone, doomed = _people_to_go(connection, person, numbers), set(numbers)
+        gone, doomed = people_to_go(connection), set(numbers)
         for each in gone:
             doomed |= _faces_of(connection, each, population)
         doomed = set(faces.with_copies(connection, doomed))

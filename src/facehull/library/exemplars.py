@@ -17,8 +17,7 @@ from facehull.store.schema import Connection
 from facehull.store.settings import new_revision
 from facehull.vision.crops import detection_in
 from facehull.vision.population import Population
-
-HOPELESS_SHARPNESS = 0.13
+from facehull.vision.quality import HOPELESS_SHARPNESS
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from facehull.errors import ModelError, NoFaceError, UnreadableError, UsageError
+from facehull.face import Face
 from facehull.library import views
 from facehull.library.consent import Consent
 from facehull.library.enrolment import Enrolment
@@ -16,11 +17,12 @@ from facehull.library.gallery_asking import Asking
 from facehull.library.gallery_deciding import Deciding
 from facehull.library.identification import Namer, identify_each
 from facehull.library.indexing import Indexing
+from facehull.library.kept import Kept, compare_in, identify_kept
 from facehull.library.name_sources import NAMES_FROM, Named, name_files
 from facehull.library.session import Session
 from facehull.library.snapshot import bring_up_to_date
 from facehull.library.verify import Comparison
-from facehull.media.sources import Sources
+from facehull.media.sources import Source, Sources
 from facehull.names import clean_name
 from facehull.options import Options, PathLike, Progress, check_choice
 from facehull.results import (
@@ -32,6 +34,7 @@ from facehull.results import (
     Match,
     Verdict,
 )
+from facehull.scanning.detect import Boxes, detect_one
 from facehull.store.database import Database, gallery_path
 from facehull.store.settings import read_value
 from facehull.vision.pacing import LOOK_EVERY
@@ -139,6 +142,20 @@ class Gallery(Asking, Deciding):
         """`facehull.verify` with this gallery's engine and stranger rate."""
         engine = self._session.engine()
         return Comparison(engine.population).of_sources(a, b, engine, self._session.workers(), self.stranger_rate)
+
+    def detect(self, source: Source, *, descriptors: bool = False, boxes: Boxes = None) -> list[Face]:
+        """`facehull.detect` with this gallery's engine and descriptor."""
+        return detect_one(source, self._session.engine(), self._session.workers(), descriptors, boxes)
+
+    def identify_descriptors(
+        self, descriptors: Kept, *, space: str | None = None, explain: bool = False
+    ) -> list[Match]:
+        """A match for each descriptor, or for each face that `detect` gave with one. No network is needed."""
+        return identify_kept(self._session, descriptors, space, explain)
+
+    def compare(self, a: Kept, b: Kept, *, space: str | None = None) -> Verdict:
+        """`facehull.compare` in this gallery's space, and with its stranger rate."""
+        return compare_in(self._session, a, b, space)
 
     def consent(self, keep: Names = (), only: Names = ()) -> Consent:
         """Whose faces `facehull.redact` may show."""

@@ -160,5 +160,8 @@ def common_subject(scans: Sequence[Scan], population: Population) -> list[list[F
 
 
 def pooled_descriptors(subjects: Sequence[Sequence[Face]]) -> Matrix:
-    descriptors = np.concatenate([face.descriptors for faces in subjects for face in faces])
+    return thinned_set(np.concatenate([face.descriptors for faces in subjects for face in faces]))
+
+
+def thinned_set(descriptors: Matrix) -> Matrix:
     return descriptors[evenly_spaced(len(descriptors), _FACES_OF_A_SET)]

@@ -131,10 +131,15 @@ def _chooser_part(settings: Settings) -> str:
     return f"{settings.method} {settings.model_hash}"
 
 
-def _chooser_work(connection: Connection, population: Population, settings: Settings) -> Callable[[], State]:
+def faces_in_use(connection: Connection, population: Population, settings: Settings) -> tuple[Matrix, Indices, Indices]:
+    """What the published methods learn from: descriptors, their owners, and their samples' numbers."""
     samples, owners = templates.samples_in_use(connection, templates.people_with_templates(connection))
     descriptors = faces.descriptors_of_samples(connection, samples, len(population.mean))
-    descriptors = descriptors.reshape(len(samples), block_count(settings.descriptor), -1)
+    return descriptors.reshape(len(samples), block_count(settings.descriptor), -1), owners, samples
+
+
+def _chooser_work(connection: Connection, population: Population, settings: Settings) -> Callable[[], State]:
+    descriptors, owners, samples = faces_in_use(connection, population, settings)
     if settings.method == "vote":
         return lambda: VoteChooser.learn(descriptors, owners, samples).state()
     return partial(_learn_ranking, descriptors, owners, samples, settings)

@@ -1,5 +1,6 @@
 """The three methods, behind one interface: learn from descriptors and labels, then score descriptors against people."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix, State
 from facehull.core.exemplar_matching import ExemplarMatcher, count_votes
+from facehull.core.exemplars import Exemplars, extract_exemplars
 from facehull.core.samples import evenly_spaced, group_rows, unit_rows
 from facehull.core.subspaces import Subspace
 from facehull.errors import UsageError
@@ -64,9 +66,16 @@ class VoteChooser:
     people: Indices
 
     @classmethod
-    def learn(cls, descriptors: Matrix, owners: Indices, faces: Indices) -> "VoteChooser":
+    def learn(
+        cls,
+        descriptors: Matrix,
+        owners: Indices,
+        faces: Indices,
+        space: str = "nlda",
+        select: Callable[[Matrix], Exemplars] = extract_exemplars,
+    ) -> "VoteChooser":
         people, labels = _numbered(owners)
-        found = ExemplarMatcher.learn(descriptors.reshape(len(descriptors), -1), labels)
+        found = ExemplarMatcher.learn(descriptors.reshape(len(descriptors), -1), labels, space, select)
         subspace = Subspace(found.subspace.mean.astype(np.float32), found.subspace.axes.astype(np.float32))
         return cls(ExemplarMatcher(subspace, found.exemplars, found.labels, faces[found.rows]), people)
 
@@ -111,14 +120,10 @@ class RankingChooser:
     def learn(
         cls, descriptors: Matrix, owners: Indices, faces: Indices, model: "RankingModel | None" = None
     ) -> "RankingChooser":
-        from facehull.core.exemplars import extract_exemplars
-        from facehull.core.ranking import MOST_BY_DEFAULT, RankingModel, RankingSettings, map_blocks
+        from facehull.core.ranking import RankingModel, RankingSettings, map_blocks
 
-        people, labels = _numbered(owners)
-        if model is None:
-            # A person with no archetype could never be chosen, so a small gallery takes more than the paper's tenth.
-            count = min(len(labels), max(len(labels) // 10, 5 * len(people)), MOST_BY_DEFAULT)
-            model = RankingModel.learn(descriptors, labels, RankingSettings(count))
+        labels = _numbered(owners)[1]
+        model = model or RankingModel.learn(descriptors, labels, RankingSettings(archetypes_for_gallery(labels)))
         shares, shown = [], []
         for rows in group_rows(labels):
             found = extract_exemplars(unit_rows(descriptors[rows].reshape(len(rows), -1)), _PARTS_A_PERSON)
@@ -144,6 +149,13 @@ class RankingChooser:
     @classmethod
     def restore(cls, state: State, model: "RankingModel") -> "RankingChooser":
         return cls(model, state["parts"], state["owners"], state["faces"])
+
+
+def archetypes_for_gallery(labels: Indices) -> int:
+    """A person with no archetype could never be chosen, so a small gallery takes more than the paper's tenth."""
+    from facehull.core.ranking import MOST_BY_DEFAULT
+
+    return min(len(labels), max(len(labels) // 10, 5 * len(np.unique(labels))), MOST_BY_DEFAULT)
 
 
 def _numbered(owners: Indices) -> tuple[Indices, Indices]:

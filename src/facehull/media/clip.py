@@ -19,6 +19,13 @@ class Frame:
     thumbnail: Pixels
     pixels: Callable[[], Pixels]
     """Upright RGB with square pixels, in standard dynamic range. It costs more than decoding, so it waits for this."""
+    zoom: float = 1.0
+    """Of a frame that is larger than the clip's first: by how much."""
+    zoomed: Callable[[], Pixels] | None = None
+
+    def detailed_pixels(self) -> Pixels:
+        """At its `zoom`."""
+        return (self.zoomed or self.pixels)()
 
 
 class Clip(ABC):

@@ -15,7 +15,10 @@ def decoded(file: IO[bytes]) -> Image.Image:
     from pillow_jxl.JpegXLImagePlugin import JXLImageFile
 
     file.seek(0)
-    image = JXLImageFile(file)
+    try:
+        image = JXLImageFile(file)
+    except RuntimeError as error:
+        raise ValueError("its JPEG XL cannot be decoded") from error
     if not image.jpeg:  # The decoder has turned it upright, and the format says that EXIF must not turn it again.
         image.info["original_orientation"] = image.getexif().pop(ExifTags.Base.Orientation, None)
     return image

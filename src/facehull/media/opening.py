@@ -15,6 +15,7 @@ MAX_PIXELS = 250_000_000
 _COMMON_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF")
 _OTHER_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF", "JPEG2000")
 _TIFF = re.compile(rb"II\*\0|MM\0\*")
+_AVIF = re.compile(rb"....ftypavi[fs]", re.DOTALL)
 _HEAD = 32
 
 
@@ -34,7 +35,9 @@ def open_picture(file: IO[bytes]) -> Image.Image:
     _load_other_formats()
     try:
         image = Image.open(file, formats=_OTHER_FORMATS)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if _AVIF.match(head):  # It would pass for a video of one frame.
+            raise ValueError("its AVIF cannot be decoded") from error
         if not _TIFF.match(head):
             raise
         return raw.preview_of(file)

@@ -18,7 +18,8 @@ from facehull.media.slides import has_slides
 from facehull.media.times import first_time
 
 _HELD_WHOLE = 60_000_000
-_JPEG_END, _LAST_BLOCKS, _SLIGHT_LOSS = b"\xff\xd9", 24, 0.02
+_JPEG_PASS, _JPEG_END = b"\xff\xda", b"\xff\xd9"
+_LAST_BLOCKS, _SLIGHT_LOSS, _FEW_BYTES = 24, 0.02, 1000
 _LONGEST_JPEG_SIDE = 65_500
 _EXIF_ORIENTATION = 0x0112
 _IPTC_CHARSET, _IPTC_KEYWORDS = (1, 90), (2, 25)
@@ -173,4 +174,8 @@ def _mended(file: IO[bytes]) -> Image.Image | None:
     first, second = (open_picture(each) for each in endings)
     difference = ImageChops.difference(first, second).getbbox(alpha_only=False)
     lost_rows = first.height - difference[1] if difference else 0
+    if first.info.get("progressive") and lost_rows < first.height:  # There a few bytes may reach over many rows.
+        in_last_pass = len(content) - content.rfind(_JPEG_PASS)
+        if in_last_pass * lost_rows / (first.height - lost_rows) < min(_FEW_BYTES, len(content) / 20):
+            return first
     return first if lost_rows <= max(min(_LAST_BLOCKS, first.height / 4), _SLIGHT_LOSS * first.height) else None

@@ -12,6 +12,8 @@ from facehull.errors import UnreadableError
 SIGNATURE = re.compile(rb"....ftypcrx |FUJIFILM|IIR[OS]|MMOR|IIU\0|II\x1a\0\0\0HEAPCCDR|\0MRM|FOVb", re.DOTALL)
 """Of the formats that do not pass for TIFF."""
 _SMALLEST_PREVIEW = 640
+_TIME, _HEAD = re.compile(rb"([12]\d{3}:\d\d:\d\d \d\d:\d\d:\d\d)\0"), 2**18
+"""Every maker has EXIF's times near the start. rawpy would unpack the whole sensor to give one."""
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 """EXIF's, for each of LibRaw's."""
 
@@ -36,17 +38,18 @@ def preview_of(file: IO[bytes]) -> Image.Image:
     position = file.tell()
     try:
         file.seek(0)
+        taken = min(_TIME.findall(file.read(_HEAD)), default=None)
+        file.seek(0)
         with rawpy.imread(file) as raw:
-            flip, taken = raw.sizes.flip, raw.other.timestamp
-            image = _embedded(raw) or _developed(raw)
+            flip, image = raw.sizes.flip, _embedded(raw) or _developed(raw)
     except rawpy.LibRawError as error:
         raise UnreadableError("a damaged TIFF or RAW file, or one of a kind that cannot be read") from error
     finally:
         file.seek(position)
     exif = image.getexif()
     exif.setdefault(ExifTags.Base.Orientation, _ORIENTATIONS[flip % 8])
-    if taken and taken.timestamp() > 0:
-        exif.get_ifd(ExifTags.IFD.Exif).setdefault(ExifTags.Base.DateTimeOriginal, f"{taken:%Y:%m:%d %H:%M:%S}")
+    if taken:
+        exif.get_ifd(ExifTags.IFD.Exif).setdefault(ExifTags.Base.DateTimeOriginal, taken.decode())
     return image
 
 

@@ -27,9 +27,14 @@ _SHORTEST_FRAME, _USUAL_FRAME = 0.02, 0.1
 
 
 def has_slides(image: Image.Image) -> bool:
+    """A TIFF that has only one page among its previews is left at that page."""
     if not getattr(image, "is_animated", False):
         return False
-    return len(_pages_of(image)) > 1 if image.format == "TIFF" else image.format in _ANIMATED_FORMATS
+    if image.format != "TIFF":
+        return image.format in _ANIMATED_FORMATS
+    pages, damage = _pages_of(image)
+    image.seek(next(iter(pages), 0))
+    return len(pages) > 1 or bool(damage and pages)
 
 
 def slides_in(file: IO[bytes]) -> Clip | None:
@@ -74,7 +79,7 @@ class Pages(Clip):
     rate = 1.0
 
     def __init__(self, image: Image.Image) -> None:
-        self._image, self.sizes = image, _pages_of(image)
+        self._image, (self.sizes, self.problem) = image, _pages_of(image)
         self.duration = len(self.sizes)
         self.size = max(width for width, _ in self.sizes.values()), max(height for _, height in self.sizes.values())
         check_size(*self.size)
@@ -85,7 +90,10 @@ class Pages(Clip):
     def pages(self) -> Iterator[tuple[float, Pixels]]:
         """Each at its own size, with its second."""
         for second, index in itertools.islice(enumerate(self.sizes), int(self.first), None):
-            yield float(second), _pixels_of(self._image, index)
+            try:
+                yield float(second), _pixels_of(self._image, index)
+            except UnreadableError as error:
+                self.problem = self.problem or f"page {second + 1}: {error}"
 
     def share_done(self, time: float) -> float:
         return time / len(self.sizes)
@@ -103,17 +111,19 @@ def write_pages(target: Path, pages: Iterable[Pixels], comment: str) -> None:
             file.newFrame()
 
 
-def _pages_of(tiff: Image.Image) -> dict[int, tuple[int, int]]:
-    """Each page's index and upright size."""
-    pages = {}
-    with suppress(EOFError):
-        for index in range(MOST_PAGES + 1):
+def _pages_of(tiff: Image.Image) -> tuple[dict[int, tuple[int, int]], str | None]:
+    """Each page's index and upright size, and why the list may end early."""
+    pages: dict[int, tuple[int, int]] = {}
+    for index in range(MOST_PAGES + 1):
+        try:
             tiff.seek(index)
-            if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & _NO_PAGE:
-                pages[index] = tiff.size
-        raise UnreadableError(f"more pages than the limit of {MOST_PAGES}; split the file")
-    tiff.seek(0)
-    return pages
+        except EOFError:
+            return pages, None
+        except (OSError, SyntaxError, TypeError, ValueError):
+            return pages, f"it is damaged or ends early, after page {len(pages)}"
+        if not tiff.getexif().get(ExifTags.Base.NewSubfileType, 0) & _NO_PAGE:
+            pages[index] = tiff.size
+    raise UnreadableError(f"more pages than the limit of {MOST_PAGES}; split the file")
 
 
 def _pixels_of(image: Image.Image, index: int) -> Pixels:

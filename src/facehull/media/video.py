@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import IO, Any
 
 import av
@@ -155,8 +156,8 @@ class Video(Clip):
     def _wrap(self, frame: Any) -> Frame:
         stretch = float(self.stream.sample_aspect_ratio or 1)
         size = (round(frame.width * max(stretch, 1)), round(frame.height / min(stretch, 1)))
+        _check_frame_size(*size)
         if self._layout is None:
-            _check_frame_size(*size)
             shown = frame.side_data.get("DISPLAYMATRIX")
             matrix = np.frombuffer(shown, np.int32) if shown else np.eye(3, dtype=int).ravel()
             self._layout = size, (int(matrix[0]), int(matrix[1]), int(matrix[3]), int(matrix[4]))
@@ -167,10 +168,12 @@ class Video(Clip):
         small = self._thumbnailer.reformat(frame, *THUMBNAIL_SIZE, "gray", interpolation="POINT", threads=1)
         before, self._previous, layout = self._previous, frame if frame.interlaced_frame else None, self._layout
 
-        def pixels() -> Pixels:
-            return shown_pixels(deinterlaced(frame, before), fitted, *layout)
+        def pixels(scale: float = 1.0) -> Pixels:
+            own, whole = ((round(width * scale), round(height * scale)) for width, height in (fitted, layout[0]))
+            return shown_pixels(deinterlaced(frame, before), own, whole, layout[1])
 
-        return Frame(time, duration, shown_size(*layout), small.to_ndarray().copy(), pixels)
+        detail = (1 / zoom, partial(pixels, 1 / zoom)) if zoom < 1 else ()
+        return Frame(time, duration, shown_size(*layout), small.to_ndarray().copy(), pixels, *detail)
 
 
 class _Unnamed:

@@ -1,7 +1,7 @@
 """Each result's one JSON form, which the command line prints and the REST API returns and documents."""
 
 from dataclasses import asdict
-from typing import Any, Literal, NotRequired
+from typing import TYPE_CHECKING, Any, Literal, NotRequired
 
 from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
@@ -24,6 +24,9 @@ from facehull.results import (
     Timeline,
 )
 
+if TYPE_CHECKING:
+    from facehull.scanning.scan import Scan
+
 
 class PlaceRecord(TypedDict):
     box: list[int]
@@ -38,6 +41,15 @@ class MatchRecord(PlaceRecord):
     explanation: NotRequired[Explanation]
     path: NotRequired[list[list[float]]]
     """Rows of time, x1, y1, x2, y2."""
+
+
+class DetectionRecord(PlaceRecord):
+    score: float
+    quality: float | None
+    landmarks: list[list[float]] | None
+    """The eyes, the nose's tip and the mouth's corners. A track has none."""
+    descriptor: NotRequired[list[float]]
+    space: NotRequired[str | None]
 
 
 class AppearanceRecord(PlaceRecord):
@@ -84,6 +96,10 @@ class FileRecord(TypedDict):
 
 class IdentifiedRecord(FileRecord):
     faces: list[MatchRecord]
+
+
+class DetectedRecord(FileRecord):
+    faces: list[DetectionRecord]
 
 
 class GroupedRecord(FileRecord):
@@ -149,6 +165,23 @@ class FindingsRecord(TypedDict):
 
 def identified_record(result: Identified, *, paths: bool = False) -> IdentifiedRecord:
     return {**_file_record(result), "faces": [_match_record(match, paths) for match in result.matches]}
+
+
+def detected_record(scan: "Scan") -> DetectedRecord:
+    return {**_file_record(scan), "faces": list(map(_detection_record, scan.faces))}
+
+
+def _detection_record(face: Face) -> DetectionRecord:
+    points = face.landmarks and [list(point) for point in face.landmarks]
+    record: DetectionRecord = {
+        **_place(face),
+        "score": face.score,
+        "quality": face.quality,
+        "landmarks": points or None,
+    }
+    if face.descriptor is not None:
+        record["descriptor"], record["space"] = face.descriptor.astype(float).round(7).tolist(), face.space
+    return record
 
 
 def grouped_record(file: GroupedFile) -> GroupedRecord:
@@ -227,7 +260,7 @@ def _suspect_record(face: EnrolledFace, reason: str) -> Any:
     return asdict(face) | {"reason": reason}
 
 
-def _file_record(result: Identified | GroupedFile) -> FileRecord:
+def _file_record(result: "Identified | GroupedFile | Scan") -> FileRecord:
     return {"source": result.source, "error": result.error, "size": result.size, "video": result.is_video}
 
 

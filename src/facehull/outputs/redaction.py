@@ -109,7 +109,7 @@ def _pages(item: Item, consent: Consent, names: OutputNames, progress: Progress)
         assert isinstance(pages, Pages)
         write_pages(target := names.free(item, ".tif"), painted(pages), _mark(item))
     share_like(target, item.path)
-    return Redacted(item.label, str(target), hidden, tuple(visible))
+    return Redacted(item.label, str(target), hidden, tuple(visible), pages.problem)
 
 
 def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> tuple[Redacted, Pixels]:

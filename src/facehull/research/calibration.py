@@ -49,7 +49,7 @@ def calibrate(folder: Sources, network: PathLike, **options: Any) -> Calibration
     engine, workers = load_engine(chosen.setup, chosen.progress), Workers.of(chosen)
     items = [item for item in items_of(folder) if len(item.below) > 1]
     scans = list(scan_files(items, engine, Wanted(crops=True, every_pose=True), workers))
-    faces = face_set_of(zip((item.below[0] for item in items), scans, strict=True), engine).with_faces()
+    faces = face_set_of(zip((item.below[0] for item in items), scans, strict=True), engine).required().with_faces()
     population = fit_population(faces.descriptors, faces.labels)
     if population.separation < 0.5:
         raise ModelError(

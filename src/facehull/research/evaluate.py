@@ -1,12 +1,16 @@
 """Evaluating systems on a folder of people."""
 
+import importlib.metadata
 import json
+import platform
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from facehull import __version__
 from facehull.core.ranking import RankingSettings
 from facehull.core.samples import group_rows
 from facehull.errors import UnreadableError, UsageError
@@ -18,10 +22,14 @@ from facehull.research import protocols
 from facehull.research.face_set import FaceSet, read_face_set
 from facehull.research.pairs import draw_pairs, read_pairs
 from facehull.research.protocols import Report
-from facehull.research.systems import SYSTEMS, Learner
+from facehull.research.systems import SYSTEMS, Learner, is_product
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
+from facehull.vision.descriptors import PLAIN_DESCRIPTORS
 from facehull.vision.engine import load_engine_asked
+from facehull.vision.runtime import precision
+
+_PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "openvino", "opencv-contrib-python-headless", "pillow", "av")
 
 
 class Evaluation:
@@ -35,16 +43,19 @@ class Evaluation:
         train: Path | None = None,
         labels: bool = True,
         settings: RankingSettings | None = None,
+        votes: Sequence[str] = (),
     ) -> None:
         for system in systems:
             check_choice("a system", system, SYSTEMS)
-        self.systems, self._workers = list(dict.fromkeys(systems)), Workers.of(options)
+        self.systems, self._workers = list(dict.fromkeys([*systems, *votes])), Workers.of(options)
         self.engine = load_engine_asked(setup_of(options), self._workers.progress)
         self.unreadable: list[Problem] = []
         self._train, self._labels = train, labels
-        self._learner = Learner(self.engine.population, settings=settings or RankingSettings(), jobs=self._workers.jobs)
+        self._learner = Learner(self.engine, settings=settings or RankingSettings(), jobs=self._workers.jobs)
+        self._model = None
         if options.model:
-            self._learner = replace(self._learner, model=model_of(options, self.engine.descriptor.identity)[0].ranking)
+            trained, digest = model_of(options, self.engine.descriptor.identity)
+            self._learner, self._model = replace(self._learner, model=trained.ranking), f"{options.model} {digest}"
 
     def on_pairs(self, folder: Path, pairs_file: Path) -> dict[str, Report]:
         items, pairs = read_pairs(pairs_file, _items(folder))
@@ -61,7 +72,7 @@ class Evaluation:
     ) -> dict[str, Report]:
         """Enrol `folder` and probe with `probe_folder`, or else split each person's files between the two."""
         check_rate(rate)
-        gallery = self._read(_people(folder))
+        gallery = self._read(_people(folder), crops=any(map(is_product, self.systems)))
         probes = self._read(_people(probe_folder)) if probe_folder else None
         if probes is None or enrol is not None:
             first = _first_files(gallery, enrol)
@@ -73,18 +84,30 @@ class Evaluation:
         self._workers.report("Evaluating", 0, 3)
         reports = {"identification": protocols.identification(learner, self.systems, gallery, probes)}
         self._workers.report("Evaluating", 1, 3)
-        if pairs := draw_pairs(probes.labels):
-            enrolled = gallery.with_faces()
-            trained = (
-                learner if self._train else replace(learner, descriptors=enrolled.descriptors, labels=enrolled.labels)
-            )
-            reports["verification"] = protocols.verification(trained, self.systems, probes, pairs)
+        if pairs := draw_pairs((files := probes.one_a_file()).labels):
+            trained = learner.on_gallery(gallery.with_faces())
+            reports["verification"] = protocols.verification(trained, self.systems, files, pairs)
         self._workers.report("Evaluating", 2, 3)
         if np.isin(probes.names, gallery.names).all():
             gallery = gallery.rows(np.isin(gallery.names, people[: (len(people) + 1) // 2]))
         if 0 < np.isin(probes.names, gallery.names).sum() < len(probes):
             reports["open_set"] = protocols.open_set(learner, self.systems, gallery, probes, rate)
         return reports
+
+    def settings(self) -> dict[str, Any]:
+        """Those that were in force, whether given or not."""
+        setup = self.engine.setup
+        return {
+            "systems": self.systems,
+            "engine": setup.engine,
+            "descriptor": self.engine.descriptor.identity,
+            "aligned": setup.aligned,
+            "precision": precision() if setup.engine == "neural" or setup.descriptor not in PLAIN_DESCRIPTORS else None,
+            "train": self._train,
+            "labels": self._labels,
+            "model": self._model,
+            **asdict(self._learner.settings),
+        }
 
     def _trained_learner(self) -> Learner:
         if self._train is None:
@@ -93,15 +116,18 @@ class Evaluation:
         labelled = self._labels and len(np.unique(faces.names)) > 1
         return replace(self._learner, descriptors=faces.descriptors, labels=faces.labels if labelled else None)
 
-    def _read(self, items: Sequence[Item]) -> FaceSet:
-        faces = read_face_set(items, self.engine, self._workers)
+    def _read(self, items: Sequence[Item], crops: bool = False) -> FaceSet:
+        faces = read_face_set(items, self.engine, self._workers, crops=crops).required()
         self.unreadable += faces.unreadable
         return faces
 
 
-def save_reports(reports: dict[str, Report], folder: Path) -> None:
-    """`results.json`, and a plot for each protocol."""
-    write_file(folder / "results.json", json.dumps(reports).encode())
+def save_reports(reports: dict[str, Report], settings: dict[str, Any], folder: Path) -> None:
+    """`results.json`, with all that is needed to repeat them, and a plot for each protocol."""
+    versions = {"facehull": __version__, "python": platform.python_version()}
+    versions |= {package: importlib.metadata.version(package) for package in _PACKAGES}
+    content = json.dumps(reports | {"settings": settings, "versions": versions}, default=str)
+    write_file(folder / "results.json", content.encode())
     from facehull.research.plots import plot_reports
 
     plot_reports(reports, folder)

@@ -1,13 +1,13 @@
 """Identification, verification and the open set, each as plain data. A photo with no face found counts too."""
 
-from dataclasses import asdict, replace
+import math
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import evenly_spaced
-from facehull.matching.matcher import Matcher
 from facehull.research import metrics
 from facehull.research.face_set import FaceSet
 from facehull.research.pairs import Pairs
@@ -20,22 +20,23 @@ _CURVE_POINTS = 400
 
 
 def identification(learner: Learner, systems: list[str], gallery: FaceSet, probes: FaceSet) -> Report:
-    probes = probes.rows(np.isin(probes.names, gallery.names))
-    scores, truth = _scores(learner, systems, gallery, probes)
+    probes, gallery = probes.rows(np.isin(probes.names, gallery.names)), gallery.with_faces()
+    scores, files, truth = _scores(learner, systems, gallery, probes)
     report = {}
     for system, matrix in scores.items():
-        ranks = np.where(probes.found & (truth >= 0), metrics.true_ranks(matrix, truth), matrix.shape[1] + 1)
+        ranks = np.where(files.found & (truth >= 0), metrics.true_ranks(matrix, truth), matrix.shape[1] + 1)
         curve = metrics.cumulative_match(ranks, matrix.shape[1])[: matrix.shape[1]]
         shares = {
-            f"rank_{rank}": asdict(metrics.share_by_people(ranks <= min(rank, matrix.shape[1]), probes.names))
+            f"rank_{rank}": asdict(metrics.share_by_people(ranks <= min(rank, matrix.shape[1]), files.names))
             for rank in (1, 5)
         }
-        report[system] = shares | {"cmc": curve[:100].round(5).tolist(), "probes": len(probes)}
+        answers = _answers(gallery, files, matrix, files.found)
+        report[system] = shares | {"cmc": curve[:100].round(5).tolist(), "probes": len(files), "answers": answers}
     return report
 
 
 def verification(learner: Learner, systems: list[str], faces: FaceSet, pairs: Pairs) -> Report:
-    report = {}
+    report, sides = {}, (faces.sources[pairs.first].tolist(), faces.sources[pairs.second].tolist(), pairs.same.tolist())
     for system, scores in learner.compare(systems, faces.descriptors, pairs).items():
         scores = np.where(faces.found[pairs.first] & faces.found[pairs.second], scores, -np.inf)
         same, different = scores[pairs.same], scores[~pairs.same]
@@ -44,6 +45,10 @@ def verification(learner: Learner, systems: list[str], faces: FaceSet, pairs: Pa
             "eer": metrics.equal_error_rate(same, different),
             "roc": _curve(*metrics.accept_rates(same, different)),
             "pairs": len(scores),
+            "answers": [
+                dict(zip(("a", "b", "same", "score"), row, strict=True))
+                for row in zip(*sides, _plain(scores), strict=True)
+            ],
         }
     return report
 
@@ -54,23 +59,23 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
     Each system gets the threshold, set afterwards, that names `rate` of them. The row "hull, as shipped" uses the
     threshold that a gallery sets for itself beforehand.
     """
-    scores, truth = _scores(learner, systems, gallery, probes)
-    known = np.isin(probes.names, gallery.names)
+    scores, files, truth = _scores(learner, systems, enrolled := gallery.with_faces(), probes)
+    known = np.isin(files.names, gallery.names)
     report: Report = {}
     for system, matrix in scores.items():
-        best, right = np.where(probes.found, matrix.max(1), -np.inf), matrix.argmax(1) == truth
+        best, right = np.where(files.found, matrix.max(1), -np.inf), matrix.argmax(1) == truth
         thresholds = {system: metrics.threshold_for(best[~known], rate)}
         if system == "hull":
-            enrolled = gallery.with_faces()
-            thresholds["hull, as shipped"] = Matcher.learn(
-                enrolled.descriptors, enrolled.labels, learner.population
-            ).threshold(rate)
+            thresholds["hull, as shipped"] = learner.product(enrolled).matcher.threshold(rate)
         for row, threshold in thresholds.items():
             named = best > threshold
             report[row] = {
-                "known_right": asdict(metrics.share_by_people((named & right)[known], probes.names[known])),
-                "known_misnamed": asdict(metrics.share_by_people((named & ~right)[known], probes.names[known])),
-                "strangers_named": asdict(metrics.share_by_people(named[~known], probes.names[~known])),
+                "known_right": asdict(metrics.share_by_people((named & right)[known], files.names[known])),
+                "known_misnamed": asdict(metrics.share_by_people((named & ~right)[known], files.names[known])),
+                "strangers_named": asdict(metrics.share_by_people(named[~known], files.names[~known])),
+                "probes": len(files),
+                "strangers": int((~known).sum()),
+                "answers": _answers(enrolled, files, matrix, named),
             }
         report[system]["curve"] = _curve(*metrics.accept_rates(np.where(right, best, -np.inf)[known], best[~known]))
     return report
@@ -78,14 +83,23 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
 
 def _scores(
     learner: Learner, systems: list[str], gallery: FaceSet, probes: FaceSet
-) -> tuple[dict[str, Matrix], Indices]:
-    """Without other training faces, the systems learn from the gallery."""
-    gallery = gallery.with_faces()
-    if learner.descriptors is None:
-        learner = replace(learner, descriptors=gallery.descriptors, labels=gallery.labels)
-    column = {name: index for index, name in enumerate(np.unique(gallery.names).tolist())}
-    truth = np.array([column.get(name, -1) for name in probes.names.tolist()])
-    return learner.identify(systems, gallery.descriptors, gallery.labels, probes.descriptors), truth
+) -> tuple[dict[str, Matrix], FaceSet, Indices]:
+    """Each system's files x people, one row of `probes` for each file, and each file's right column."""
+    column, files = {name: index for index, name in enumerate(np.unique(gallery.names).tolist())}, probes.one_a_file()
+    truth = np.array([column.get(name, -1) for name in files.names.tolist()])
+    return learner.on_gallery(gallery).identify(systems, gallery, probes), files, truth
+
+
+def _answers(gallery: FaceSet, files: FaceSet, scores: Matrix, named: Indices) -> list[dict[str, Any]]:
+    closest = np.unique(gallery.names)[scores.argmax(1)].tolist()
+    answers = [name if is_named else None for name, is_named in zip(closest, named, strict=True)]
+    best = _plain(np.where(files.found, scores.max(1), -np.inf))
+    rows = zip(files.sources.tolist(), files.names.tolist(), answers, best, strict=True)
+    return [dict(zip(("source", "truth", "answer", "score"), row, strict=True)) for row in rows]
+
+
+def _plain(scores: Matrix) -> list[float | None]:
+    return [round(score, 5) if math.isfinite(score) else None for score in scores.tolist()]
 
 
 def _curve(false: Matrix, true: Matrix) -> list[list[float]]:

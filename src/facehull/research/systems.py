@@ -1,24 +1,28 @@
 """The systems that can be evaluated: facehull's three methods, and the ranking paper's baselines."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.exemplar_matching import ExemplarMatcher
 from facehull.core.likeness import facing, looks_of
 from facehull.core.ranking import RankingModel, RankingSettings, as_dense, learn_block, map_blocks
 from facehull.core.samples import group_rows, unit_rows
-from facehull.core.subspaces import learn_subspace, principal_axes
+from facehull.core.selectors import SELECTORS
+from facehull.core.subspaces import SPACES, learn_subspace, principal_axes
 from facehull.core.whitening import Whitening
 from facehull.errors import UsageError
 from facehull.matching.calibration import whitened
-from facehull.matching.matcher import Matcher
+from facehull.matching.choosers import archetypes_for_gallery
 from facehull.matching.roster import Roster, template_of
+from facehull.options import METHODS, check_choice
+from facehull.research.face_set import FaceSet
 from facehull.research.pairs import Pairs
+from facehull.research.product import Product
 from facehull.research.sparse_coding import sparse_representation
+from facehull.vision.engine import Engine
 from facehull.vision.population import Population
 
 BASELINES = ("plain", "eigenfaces", "fisherfaces", "src")
@@ -33,44 +37,78 @@ Reduction = Callable[[Matrix, Matrix], Matrix]
 class Learner:
     """What the systems may learn from."""
 
-    population: Population
+    engine: Engine
     descriptors: Matrix | None = None
     labels: Indices | None = None
     settings: RankingSettings = RankingSettings()  # noqa: RUF009 - It is frozen.
     model: RankingModel | None = None
     jobs: int | None = None
+    learns_from_gallery: bool = False
 
-    def identify(self, systems: list[str], gallery: Matrix, labels: Indices, probes: Matrix) -> dict[str, Matrix]:
-        """Probes x people for each system. `ranking` averages over a person's photos; `ahr` takes the nearest."""
+    @property
+    def population(self) -> Population:
+        return self.engine.population
+
+    def on_gallery(self, gallery: FaceSet) -> "Learner":
+        """Without other training faces, the systems learn from the gallery."""
+        if self.descriptors is not None:
+            return self
+        return replace(self, descriptors=gallery.descriptors, labels=gallery.labels, learns_from_gallery=True)
+
+    def identify(self, systems: list[str], gallery: FaceSet, probes: FaceSet) -> dict[str, Matrix]:
+        """Files x people for each system. A baseline scores a clip by the mean of its frames."""
+        files, people = probes.files(), group_rows(gallery.labels)
+        baselines = [system for system in systems if not is_product(system)]
+        by_frame = self._baseline_scores(baselines, gallery.descriptors, people, probes.descriptors)
+        scores = {system: np.array([each[rows].mean(0) for rows in files]) for system, each in by_frame.items()}
+        if len(baselines) < len(systems):
+            product, sets = self.product(gallery), [probes.descriptors[rows] for rows in files]
+            for system in filter(is_product, systems):
+                scores[system] = self._with_method(product, system).scores(sets, len(people))
+        return {system: scores[system] for system in systems}
+
+    def product(self, gallery: FaceSet) -> Product:
+        return _enrolled(gallery, self.engine.setup)
+
+    def _with_method(self, product: Product, system: str) -> Product:
+        if system == "ranking":
+            return product.ranking(self._ranking_model)
+        selector, space = system.removeprefix("vote: ").split(", ") if ":" in system else ("hac", "nlda")
+        return product if system == "hull" else product.voting(selector, space)
+
+    def _ranking_model(self, enrolled: Matrix, labels: Indices) -> RankingModel:
+        if self.learns_from_gallery:
+            return self.model or RankingModel.learn(enrolled, labels, self._gallery_settings(labels))
+        return self.model or RankingModel.learn(self._training("ranking"), self.labels, self.settings)
+
+    def _gallery_settings(self, labels: Indices) -> RankingSettings:
+        return replace(self.settings, archetypes=self.settings.archetypes or archetypes_for_gallery(labels))
+
+    def _baseline_scores(
+        self, systems: list[str], gallery: Matrix, people: list[Indices], probes: Matrix
+    ) -> dict[str, Matrix]:
         by_photo = self._products(
-            [system for system in systems if system not in ("hull", "whitened", "vote", "src")],
+            [system for system in systems if system not in ("whitened", "src")],
             np.concatenate([gallery, probes]),
             lambda one, other: one[len(gallery) :] @ other[: len(gallery)].T,
         )
-        people = group_rows(labels)
         scores = {
-            system: np.column_stack(
-                [(np.mean if system == "ranking" else np.max)(products[:, rows], axis=1) for rows in people]
-            )
+            system: np.column_stack([products[:, rows].max(1) for rows in people])
             for system, products in by_photo.items()
         }
-        if "hull" in systems:
-            scores["hull"] = _hull_scores(Matcher.learn(gallery, labels, self.population), probes)
         if "whitened" in systems:
             directions, space = self.population.directions(gallery), whitened(self._whitening)
             roster = Roster({person: template_of(directions[rows], rows) for person, rows in enumerate(people)}, space)
             scores["whitened"] = roster.likeness(space(self.population.directions(probes)))
-        if "vote" in systems:
-            scores["vote"] = -ExemplarMatcher.learn(_flat(gallery), labels).class_distances(_flat(probes))
         if "src" in systems:
             scores["src"] = sparse_representation(
                 unit_rows(self._components(gallery)), people, unit_rows(self._components(probes))
             )
-        return {system: scores[system] for system in systems}
+        return scores
 
     def compare(self, systems: list[str], descriptors: Matrix, pairs: Pairs) -> dict[str, Matrix]:
         """A score for each pair, for each system that can compare two faces."""
-        able = [system for system in systems if system not in ("vote", "src")]
+        able = [system for system in systems if not system.startswith(("vote", "src"))]
         return self._products(able, descriptors, lambda one, other: np.vecdot(one[pairs.first], other[pairs.second]))
 
     def _products(self, systems: list[str], descriptors: Matrix, reduce: Reduction) -> dict[str, Matrix]:
@@ -85,9 +123,12 @@ class Learner:
         if "hull" in systems:
             directions = self.population.directions(descriptors)
             products["hull"] = reduce(directions, facing(directions))
+        if "ranking" in systems and self.learns_from_gallery and self.labels is not None:
+            as_gallery = replace(self, settings=self._gallery_settings(self.labels))
+            products["ranking"] = as_gallery._ranking_products(descriptors, reduce)[1]
         if len(products) < len(systems):
             products["basic"], products["ahr"] = self._ranking_products(descriptors, reduce)
-            products["ranking"] = products["ahr"]
+            products.setdefault("ranking", products["ahr"])
         return {system: products[system] for system in systems}
 
     def _ranking_products(self, descriptors: Matrix, reduce: Reduction) -> tuple[Matrix, Matrix]:
@@ -138,15 +179,23 @@ class Learner:
         return learn_subspace(training, self.labels, "lda")(self._components(descriptors))
 
 
-def _hull_scores(matcher: Matcher, probes: Matrix) -> Matrix:
-    """Likenesses, with the hull's choice put first, so that rank 1 is what `identify` answers."""
-    everyone = matcher.directory.roster(np.arange(matcher.directory.size))
-    scores = everyone.likeness(matcher.directory.space(matcher.population.directions(probes)))
-    for row, probe in zip(scores, probes, strict=True):
-        person, score = matcher.decide(probe[None]).options[0]
-        np.minimum(row, score - 1e-6, out=row)
-        row[person] = score
-    return scores
+def is_product(system: str) -> bool:
+    return system.startswith(METHODS)
+
+
+def votes_by(selectors: Sequence[str], spaces: Sequence[str]) -> list[str]:
+    """The cells of the exemplar paper's table 1. "all" stands for every choice."""
+    chosen = []
+    for what, asked, allowed in (("exemplars", selectors, SELECTORS), ("subspace", spaces, SPACES)):
+        for each in asked:
+            check_choice(what, each, (*allowed, "all"))
+        chosen.append(allowed if "all" in asked else asked or allowed[-1:])
+    return (
+        [f"vote: {selector}, {space}" for selector in chosen[0] for space in chosen[1]] if selectors or spaces else []
+    )
+
+
+_enrolled = lru_cache(1)(Product.enrolling)
 
 
 def _flat(descriptors: Matrix) -> Matrix:

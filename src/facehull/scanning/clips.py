@@ -41,13 +41,8 @@ def scan_clip(
                 if interval := pacer.judge(frame.time, frame.duration, frame.thumbnail):
                     yield frame, interval
 
-        def search(chosen: tuple[Frame, Interval]) -> Look:
-            frame, interval = chosen
-            pixels = frame.pixels()
-            return Look(frame.time, frame.duration, pixels, faces_in_frame(engine, pixels), interval)
-
         try:
-            for look in ordered_map(search, chosen_frames(), jobs, ahead=2):
+            for look in ordered_map(lambda chosen: look_at(*chosen, engine), chosen_frames(), jobs, ahead=2):
                 ended += tracker.step(look)
                 if progress:
                     progress(clip.share_done(look.time))
@@ -60,6 +55,12 @@ def scan_clip(
     yield Scan(item.label, _faces(ended + tracker.finish(end), size), problem, size, is_video=True)
 
 
+def look_at(frame: Frame, interval: Interval, engine: Engine) -> Look:
+    pixels = frame.detailed_pixels()
+    faces = [face.moved(1 / frame.zoom) for face in faces_in_frame(engine, pixels)]
+    return Look(frame.time, frame.duration, pixels, faces, interval, frame.zoom)
+
+
 def face_of_track(track: Track, size: tuple[int, int], *, with_path: bool = True) -> Face:
     best = max(track.glimpses, key=lambda glimpse: glimpse.face.score)
     path = (
@@ -69,7 +70,8 @@ def face_of_track(track: Track, size: tuple[int, int], *, with_path: bool = True
     )
     start, end, time = (round(moment, 3) for moment in (track.start, track.end, best.time))
     samples = tuple(glimpse.sample for glimpse in track.glimpses)
-    return Face(box_within(best.face.box, size), round(best.face.score, 4), None, start, end, time, path, None, samples)
+    box, score = box_within(best.face.box, size), round(best.face.score, 4)
+    return Face(box, score, None, start, end, time, path, None, samples, best.quality)
 
 
 def _faces(tracks: list[Track], size: tuple[int, int]) -> tuple[Face, ...]:

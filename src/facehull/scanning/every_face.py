@@ -10,12 +10,12 @@ from facehull.face import Face
 from facehull.media.clip import Clip, Frame
 from facehull.media.photo import Photo
 from facehull.parallel import ordered_map
-from facehull.scanning.clips import face_of_track
+from facehull.scanning.clips import face_of_track, look_at
 from facehull.scanning.scan import face_of
 from facehull.vision.covering import Sighting
 from facehull.vision.detection import Detection, without_repeats
 from facehull.vision.engine import Engine
-from facehull.vision.pacing import VIDEO_SIDE, Interval, Pacer, faces_in_frame
+from facehull.vision.pacing import VIDEO_SIDE, Interval, Pacer
 from facehull.vision.search import search_finely, search_photo, within_limit
 from facehull.vision.track import Track
 from facehull.vision.tracking import Look, Tracker
@@ -74,10 +74,10 @@ def watch_clip(
 
     def search(chosen: tuple[Frame, Interval, bool]) -> tuple[Look, list[Detection]]:
         frame, interval, is_fine = chosen
-        faces = faces_in_frame(engine, pixels := frame.pixels())
-        finer = search_finely(engine.detector, pixels, _FINE_SIDE, VIDEO_SIDE) if is_fine else []
-        more = [face for face in without_repeats(faces + finer, in_order=True) if face not in faces]
-        return Look(frame.time, frame.duration, pixels, faces, interval), more
+        look = look_at(frame, interval, engine)
+        finer = search_finely(engine.detector, look.pixels, _FINE_SIDE, VIDEO_SIDE) if is_fine else []
+        both = without_repeats(look.faces + [face.moved(1 / look.zoom) for face in finer], in_order=True)
+        return look, [face for face in both if face not in look.faces]
 
     def let_go(tracks: list[Track]) -> None:
         for track in tracks:
@@ -88,7 +88,7 @@ def watch_clip(
         sightings |= {(look.time, *face.box): Sighting(len(times), face.box, face.score) for face in look.faces + more}
         times.append(look.time)
         cuts.append(look.interval.ends_in_cut)
-        size, end = (look.pixels.shape[1], look.pixels.shape[0]), look.time + look.duration
+        size, end = look.size, look.time + look.duration
         let_go(tracker.step(look) if spare else [])
         progress(look.time)
     let_go(tracker.finish(end))

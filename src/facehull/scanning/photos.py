@@ -12,6 +12,7 @@ from facehull.parallel import ordered_map
 from facehull.scanning.scan import Scan, Wanted, face_of
 from facehull.vision.detection import Detection
 from facehull.vision.engine import Engine
+from facehull.vision.quality import quality_of
 
 _FACES_WORTH_THREADS = 4
 
@@ -19,7 +20,7 @@ _FACES_WORTH_THREADS = 4
 def scan_photo(item: Item, engine: Engine, wanted: Wanted, jobs: int | None = None) -> Scan:
     photo, found = engine.find(item.photo(at_least=engine.detector.side), item.photo)
     miniature = miniature_of(photo.pixels) if wanted.crops else None
-    return Scan(item.label, _described(photo, found, engine, wanted, jobs), size=photo.size, miniature=miniature)
+    return Scan(item.label, described_faces(photo, found, engine, wanted, jobs), size=photo.size, miniature=miniature)
 
 
 def scan_pages(
@@ -29,8 +30,8 @@ def scan_pages(
     for second, pixels in pages.pages():
         progress(pages.share_done(second))
         photo, found = engine.find(photo_of(pixels))
-        faces += [on_page(face, second) for face in _described(photo, found, engine, wanted, jobs)]
-    return Scan(label, tuple(faces), size=pages.size, is_video=True)
+        faces += [on_page(face, second) for face in described_faces(photo, found, engine, wanted, jobs)]
+    return Scan(label, tuple(faces), pages.problem, size=pages.size, is_video=True)
 
 
 def on_page(face: Face, second: float) -> Face:
@@ -38,11 +39,12 @@ def on_page(face: Face, second: float) -> Face:
     return replace(face, start=second, end=second + 1, time=second, path=((second, face.box),), samples=samples)
 
 
-def _described(
+def described_faces(
     photo: Photo, found: list[Detection], engine: Engine, wanted: Wanted, jobs: int | None
 ) -> tuple[Face, ...]:
     def described(detection: Detection) -> Face:
         samples = (engine.sample(photo.pixels, detection, with_crop=wanted.crops),) if wanted.descriptors else ()
-        return face_of(detection.moved(1 / photo.scale), photo.size, samples)
+        face = face_of(detection.moved(1 / photo.scale), photo.size, samples)
+        return replace(face, quality=quality_of(photo.pixels, detection, photo.scale)) if wanted.quality else face
 
     return tuple(ordered_map(described, found, jobs if len(found) >= _FACES_WORTH_THREADS else 1))

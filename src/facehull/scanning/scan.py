@@ -17,6 +17,7 @@ class Wanted:
     crops: bool = False
     every_pose: bool = False
     """Describe a track as often as it is detected, as enrolling needs, and not only as often as naming it does."""
+    quality: bool = False
 
 
 @dataclass(frozen=True, eq=False)

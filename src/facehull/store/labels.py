@@ -106,6 +106,16 @@ def enrolled_faces(connection: Connection, person: int, file: int | None = None)
     return [_enrolled(row) for row in connection.execute(query, (person, file))]
 
 
+def named_faces(connection: Connection, person: int | None, faces: Iterable[int] | None) -> list[tuple[int, str]]:
+    """The faces that are labelled with a name, each with that name: of everyone or one person, all or some."""
+    return connection.execute(
+        "SELECT face, root.name FROM labels JOIN people ON people.id = person"
+        f" JOIN people AS root ON root.id = people.root WHERE kind = 'is' AND {LIVE} AND root.name NOTNULL"
+        f" AND coalesce(root.id = ?, 1) {'' if faces is None else f'AND face {AMONG}'} ORDER BY face",
+        [person] if faces is None else [person, among(faces)],
+    ).fetchall()
+
+
 def enrolled_face_of(connection: Connection, sample: int) -> EnrolledFace | None:
     """With that sample's time. None if it has been taken away since it was chosen."""
     row = connection.execute(

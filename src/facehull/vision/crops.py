@@ -1,6 +1,5 @@
 """The colour crop that stands for a face once its photo has gone."""
 
-import cv2
 import numpy as np
 
 from facehull.arrays import Pixels
@@ -8,6 +7,7 @@ from facehull.face import Crop
 from facehull.media.photo import encode_jpeg
 from facehull.vision.detection import Detection, shrink
 from facehull.vision.lighting import lit_face
+from facehull.vision.quality import sharpness_of
 
 CROP_SIDE = 224
 
@@ -26,7 +26,7 @@ def crop_of(pixels: Pixels, face: Detection) -> Crop:
     picture, inside = cut_out(pixels, face)
     landmarks = [] if inside.landmarks is None else inside.landmarks.ravel().tolist()
     return Crop(
-        encode_jpeg(lit_face(picture)), _sharpness(picture, inside), (inside.score, *inside.box.tolist(), *landmarks)
+        encode_jpeg(lit_face(picture)), sharpness_of(picture, inside), (inside.score, *inside.box.tolist(), *landmarks)
     )
 
 
@@ -34,15 +34,3 @@ def detection_in(crop: Crop) -> Detection:
     """Where the face lies in the crop."""
     numbers = np.array(crop.geometry)
     return Detection(numbers[1:5], numbers[5:].reshape(5, 2) if len(numbers) > 5 else None, crop.geometry[0])
-
-
-def _sharpness(pixels: Pixels, face: Detection) -> float:
-    """Fine detail against coarse contrast on the face at 32 px, so that neither size nor exposure counts."""
-    x1, y1, x2, y2 = face.box.clip(0).astype(int)
-    region = pixels[y1:y2, x1:x2]
-    if not region.size:
-        return 0.0
-    grey = cv2.resize(
-        cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA
-    )
-    return float(np.abs(cv2.Laplacian(grey, cv2.CV_32F)[2:-2, 2:-2]).mean() / (grey.std() + 1))

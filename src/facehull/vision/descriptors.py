@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
+from facehull.options import CUSTOM
 from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
 from facehull.vision.detection import Detection
 
@@ -76,6 +77,11 @@ PLAIN_DESCRIPTORS: dict[str | None, Descriptor] = {"lbp": Lbp(), "mlbp": MultiSc
 
 def block_count(descriptor: str) -> int:
     return PLAIN_DESCRIPTORS[descriptor].blocks if descriptor in PLAIN_DESCRIPTORS else 1
+
+
+def space_of(descriptor: str, identity: str) -> str:
+    """The name that callers keep with a descriptor."""
+    return f"{descriptor}-{identity[-12:]}" if descriptor == CUSTOM else descriptor
 
 
 def grey_face(pixels: Pixels, face: Detection, size: tuple[int, int] = LBP_SIZE) -> Pixels:

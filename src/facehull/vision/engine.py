@@ -18,7 +18,7 @@ from facehull.options import Setup
 from facehull.vision import embedding
 from facehull.vision.alignment import FIVE_POINTS
 from facehull.vision.crops import crop_of, detection_in
-from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor
+from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor, space_of
 from facehull.vision.detection import Detection, Detector, overlap
 from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
 from facehull.vision.population import Population, load_calibration
@@ -44,6 +44,10 @@ class Engine:
         if self.setup.network is not None:
             return load_calibration(self.setup.network, self.descriptor.identity)
         return Population.restore(load_fitted(f"population_{self.setup.descriptor}"))
+
+    @property
+    def space(self) -> str:
+        return space_of(self.setup.descriptor or "", self.descriptor.identity)
 
     def find(self, photo: Photo, full_size: Callable[[], Photo] | None = None) -> tuple[Photo, list[Detection]]:
         """The faces with their final landmarks, and the decoding that their coordinates refer to."""

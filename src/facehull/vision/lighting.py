@@ -9,7 +9,7 @@ DARK_FACE, LIT_FACE = 40.0, 100.0
 """Mean grey levels."""
 DARK_PICTURE, LIT_PICTURE = 48.0, 170.0
 """Levels below which nine tenths of a picture lie."""
-_BLACK = 1.0
+_BLACK, _SOME = 1.0, 0.01
 _SAMPLED_SIDE = 32
 
 
@@ -27,6 +27,12 @@ def lit_picture(pixels: Pixels) -> Pixels | None:
     if level >= DARK_PICTURE or peak <= 2 * _BLACK:
         return None
     return _amplified(pixels, LIT_PICTURE / max(level, min(peak, DARK_PICTURE) / 3))
+
+
+def lit_shadows(pixels: Pixels) -> Pixels | None:
+    """None unless some of it is in deep shadow."""
+    in_shadow = np.mean((pixels[::4, ::4] > _BLACK) & (pixels[::4, ::4] < DARK_FACE / 2))
+    return _amplified(pixels, 4 * LIT_FACE / DARK_FACE) if in_shadow > _SOME else None
 
 
 def _amplified(pixels: Pixels, gain: float) -> Pixels:

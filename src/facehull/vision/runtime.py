@@ -122,6 +122,10 @@ def taking_rgb_bytes(model: Any, *, bgr: bool, channels_last: bool = False, mean
     return steps.build()
 
 
+def precision() -> str:
+    return _settings()["INFERENCE_PRECISION_HINT"]
+
+
 @cache
 def _settings() -> dict[str, str]:
     has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")

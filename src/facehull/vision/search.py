@@ -12,7 +12,7 @@ from facehull.arrays import Pixels
 from facehull.errors import UnreadableError
 from facehull.media.photo import Photo
 from facehull.vision.detection import Detection, Detector, overlap, shrink, without_repeats
-from facehull.vision.lighting import lit_picture
+from facehull.vision.lighting import lit_picture, lit_shadows
 
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
@@ -56,11 +56,13 @@ def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) 
 def search_finely(
     detector: Detector, pixels: Pixels, side: int = CROWD_SIDE, done: int | None = None
 ) -> list[Detection]:
-    """What a search at the side `done` may have missed: faces that are tiny, lie otherwise, or are cut by the edge."""
+    """What a search at the side `done` may have missed: faces that are tiny, turned, in deep shadow or at the edge."""
     small, factors = shrink(pixels, GLANCE_SIDE)
     turned = (face for turns in (1, 2, 3) for face in _detect(detector, small, GLANCE_SIDE, turns, quick=True))
     glanced = [face for face in (*turned, *_at_the_edge(detector, small)) if face.score >= detector.certain - 0.1]
     finer = _detect(detector, pixels, side, 0) if max(pixels.shape[:2]) > (done or detector.side) else []
+    if (shadows := lit_shadows(small)) is not None:
+        glanced += [face for face in _detect(detector, shadows, GLANCE_SIDE, 0) if face.score >= _IN_THE_DARK]
     return [face.moved(1 / factors) for face in glanced] + finer
 
 

@@ -24,6 +24,7 @@ class Glimpse:
     face: Detection
     sample: Sample
     direction: Matrix
+    quality: float
 
 
 class Track:

@@ -14,6 +14,7 @@ from facehull.parallel import ordered_map
 from facehull.vision.detection import Detection, overlap
 from facehull.vision.engine import Engine
 from facehull.vision.pacing import Interval
+from facehull.vision.quality import quality_of
 from facehull.vision.track import Glimpse, Track
 
 PATIENCE = 1.5
@@ -36,6 +37,12 @@ class Look:
     pixels: Pixels
     faces: list[Detection]
     interval: Interval
+    zoom: float = 1.0
+    """Of the pixels. The faces are in the clip's own coordinates."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return round(self.pixels.shape[1] / self.zoom), round(self.pixels.shape[0] / self.zoom)
 
 
 class Tracker:
@@ -49,7 +56,7 @@ class Tracker:
     def step(self, look: Look) -> list[Track]:
         """Take the next searched frame, and give the tracks that have ended."""
         ended = self.finish(look.time) if look.interval.ends_in_cut else self._expire(look.time)
-        patches = [_patch(look.pixels, face) for face in look.faces]
+        patches = [_patch(look.pixels, face.moved(look.zoom)) for face in look.faces]
         distances = np.array([[track.distance(look.time, face) for face in look.faces] for track in self.tracks])
         distances = distances.reshape(len(self.tracks), len(look.faces))
         free = set(range(len(self.tracks)))
@@ -60,7 +67,7 @@ class Tracker:
             weak = face.score < self._engine.detector.accepted
             if owner is not None:
                 track = expected[index] = self.tracks[owner]
-                jolt = look.interval.jolt(face.box, look.pixels.shape[1::-1])
+                jolt = look.interval.jolt(face.box, look.size)
                 change = min(float(np.abs(patches[index] - track.patch).mean()), jolt)
                 if not track.is_startled_by(change) and not self._is_due(track, look.time, weak):
                     self._extend(track, look, face, patches[index])
@@ -124,10 +131,12 @@ class Tracker:
         return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
 
     def _glimpse(self, look: Look, face: Detection) -> Glimpse:
+        seen = face.moved(look.zoom)
         if not self._engine.setup.aligned:  # The box stays, since the next frame's will come from the same search.
-            face = replace(self._engine.detector.refine(look.pixels, face), box=face.box, score=face.score)
-        sample = self._engine.sample(look.pixels, face, with_crop=self._crops, time=look.time)
-        return Glimpse(look.time, face, sample, self._engine.population.directions(sample.descriptor)[0])
+            seen = replace(self._engine.detector.refine(look.pixels, seen), box=seen.box, score=seen.score)
+        sample = self._engine.sample(look.pixels, seen, with_crop=self._crops, time=look.time)
+        direction = self._engine.population.directions(sample.descriptor)[0]
+        return Glimpse(look.time, face, sample, direction, quality_of(look.pixels, seen))
 
     def _assign(self, look: Look, glimpses: dict[int, Glimpse], free: set[int], distances: Matrix) -> dict[int, Track]:
         """Pair described faces with the tracks within reach that they resemble, the most alike first."""
@@ -147,7 +156,7 @@ class Tracker:
         return owners
 
     def _begin(self, look: Look, face: Detection, distances: Matrix) -> Track:
-        looks_are_dense = self._previous is not None and look.time - self._previous < 0.45
+        looks_are_dense = self._previous is not None and look.time - self._previous < 0.45 and look.duration < 0.2
         doubtful = face.score < self._engine.detector.certain or (looks_are_dense and bool((distances < 1).any()))
         self.tracks.append(Track(look.time, 128 if self._every_pose else 32, doubtful=doubtful))
         return self.tracks[-1]

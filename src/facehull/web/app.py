@@ -17,6 +17,7 @@ from facehull.names import storable
 from facehull.web import (
     browse_routes,
     decision_routes,
+    descriptor_routes,
     file_routes,
     group_routes,
     output_routes,
@@ -27,13 +28,24 @@ from facehull.web import (
     status_routes,
     transfer_routes,
 )
+from facehull.web.compreface.app import compreface_app
+from facehull.web.compreface.errors import PREFIX
 from facehull.web.context import Context
 from facehull.web.guard import Guard
-from facehull.web.wording import said_on_the_web
+from facehull.web.hosts import Hosts
+from facehull.web.wording import causes_in, said_on_the_web
 
 STATIC = Path(__file__).parent / "static"
 _MODULES = (
-    *(people_routes, recognition_routes, group_routes, search_routes, decision_routes, output_routes),
+    *(
+        people_routes,
+        recognition_routes,
+        descriptor_routes,
+        group_routes,
+        search_routes,
+        decision_routes,
+        output_routes,
+    ),
     *(status_routes, browse_routes, file_routes, transfer_routes),
 )
 _STATUSES = ((UnknownPersonError, 404), (GalleryError, 409), (ModelError, 409), (FacehullError, 422))
@@ -42,20 +54,26 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(context: Context, token: str, port: int) -> ASGIApp:
+def create_app(context: Context, token: str, hosts: Hosts) -> ASGIApp:
     # FastAPI's own documentation page loads its scripts from the internet, so /docs is ours.
     app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.context = context
     api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
     for module in _MODULES:
         api.include_router(module.router)
+    app.mount(PREFIX, compreface_app(context))
     app.include_router(api)
+    app.add_route("/health", _health, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_route("/", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
     app.add_route("/docs", lambda _: FileResponse(STATIC / "index.html"), include_in_schema=False)
     for kind in (FacehullError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
-    return Guard(app, token, context.media_key, port, context.max_upload)
+    return Guard(app, token, context.media_key, hosts, context.max_upload)
+
+
+async def _health(_: Request) -> JSONResponse:
+    return JSONResponse({"status": "ok"})
 
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:
@@ -64,8 +82,7 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError) and isinstance(error.body, bytes) and error.body:
         return JSONResponse({"error": "send the body as JSON, with 'Content-Type: application/json'"}, 415)
     if isinstance(error, RequestValidationError):
-        causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
-        return JSONResponse({"error": storable("; ".join(causes))}, 422)
+        return JSONResponse({"error": causes_in(error)}, 422)
     return JSONResponse(
         {"error": said_on_the_web(error)}, next(status for kind, status in _STATUSES if isinstance(error, kind))
     )

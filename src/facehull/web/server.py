@@ -1,61 +1,114 @@
-"""Running the app on loopback."""
+"""Running the app: on loopback, unless the user opens it to other machines."""
 
+import ipaddress
 import mimetypes
 import os
+import re
 import secrets
 import socket
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from facehull.errors import UsageError, cause_of
 from facehull.library.gallery import Gallery
 from facehull.options import Progress
 from facehull.web.app import create_app
 from facehull.web.context import Context
+from facehull.web.hosts import Hosts
 
 SHORTEST_TOKEN = 16
 
 
+@dataclass(frozen=True)
+class Listening:
+    host: str
+    port: int
+    allowed_hosts: Sequence[str]
+    certificate: Path | None
+    key: Path | None
+
+
 class Server:
-    def __init__(self, gallery: Gallery, folder: Path | None, port: int, max_upload: int) -> None:
-        """The token is new at each start, unless `FACEHULL_TOKEN` sets it."""
+    def __init__(self, gallery: Gallery, folder: Path | None, listening: Listening, max_upload: int) -> None:
         if folder is not None and not folder.is_dir():
             raise UsageError(f"{folder} is not a folder")
-        self.token = os.environ.get("FACEHULL_TOKEN") or secrets.token_urlsafe(24)
-        if (
-            len(self.token) < SHORTEST_TOKEN
-            or not self.token.replace("-", "").replace("_", "").isalnum()
-            or not self.token.isascii()
-        ):
-            raise UsageError(f"FACEHULL_TOKEN needs {SHORTEST_TOKEN} or more letters, digits, - or _")
+        family, address = _resolved(listening.host)
+        self.is_open = not ipaddress.ip_address(address).is_loopback
+        self._token, self._scheme = _token(self.is_open), "https" if listening.certificate else "http"
         try:
-            self._socket = socket.create_server(("127.0.0.1", port))
+            self._socket = socket.create_server((address, listening.port), family=family)
         except OSError as error:
-            raise UsageError(f"cannot listen on port {port} ({cause_of(error)}); choose another with --port") from error
+            where = f"{listening.host} port {listening.port}"
+            raise UsageError(
+                f"cannot listen on {where} ({cause_of(error)}); choose another --port or --host"
+            ) from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.port = self._socket.getsockname()[1]
+        port = self._socket.getsockname()[1]
+        name = "localhost" if ipaddress.ip_address(address).is_unspecified else listening.host
+        self._address = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
+        hosts = Hosts.of(self._scheme, port, [*listening.allowed_hosts, self._address])
         folder = folder and Path(os.path.abspath(folder))  # noqa: PTH100 - As the library has it.
         self._context = Context(gallery, folder, secrets.token_urlsafe(24), max_upload)
         mimetypes.add_type("text/javascript", ".js")  # Windows often has this wrong.
-        self._app = create_app(self._context, self.token, self.port)
+        self._config = _configured(create_app(self._context, self._token, hosts), listening)
 
     @property
     def link(self) -> str:
-        return f"http://127.0.0.1:{self.port}/?token={self.token}"
+        """A service's output often ends in a log, so its token is left out."""
+        return f"{self._scheme}://{self._address}/{'' if self.is_open else f'?token={self._token}'}"
 
     def prepare(self, progress: Progress) -> None:
         """Fetch the networks and make the gallery now, so that any trouble shows in the terminal."""
         self._context.gallery.create(progress)
 
     def run(self) -> None:
-        config = uvicorn.Config(
-            self._app, log_level="error", access_log=False, ws="none", proxy_headers=False, timeout_graceful_shutdown=3
-        )
         try:
             self._context.start()
-            uvicorn.Server(config).run([self._socket])
+            uvicorn.Server(self._config).run([self._socket])
         except KeyboardInterrupt:
             pass
         finally:
             self._context.close()
+
+
+def _resolved(host: str) -> tuple[socket.AddressFamily, str]:
+    """IPv4 where the name has both."""
+    try:
+        family, *_, address = min(socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM))
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"--host takes an address of this machine, such as 0.0.0.0, not {host!r}") from error
+    return family, str(address[0])
+
+
+def _token(is_open: bool) -> str:
+    """New at each start, unless `FACEHULL_TOKEN` sets it."""
+    token = os.environ.get("FACEHULL_TOKEN") or ("" if is_open else secrets.token_urlsafe(24))
+    if not re.fullmatch(rf"[\w-]{{{SHORTEST_TOKEN},}}", token, re.ASCII):
+        reason = "other machines can reach this address, so " if not token else ""
+        raise UsageError(f"{reason}FACEHULL_TOKEN needs {SHORTEST_TOKEN} or more letters, digits, - or _")
+    return token
+
+
+def _configured(app: ASGIApp, listening: Listening) -> uvicorn.Config:
+    if listening.key and not listening.certificate:
+        raise UsageError("--tls-key needs --tls-cert")
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        access_log=False,
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=3,
+        ssl_certfile=listening.certificate,
+        ssl_keyfile=listening.key,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise UsageError(f"--tls-cert and --tls-key need a matching pair of PEM files ({cause_of(error)})") from error
+    return config

@@ -2,10 +2,16 @@
 
 import re
 
+from fastapi.exceptions import RequestValidationError
+
 from facehull.errors import GalleryError, ModelError, cause_of
 from facehull.names import storable
 
 _COMMAND_LINE_REMEDY = re.compile(r"; [^;]*(`facehull |\s--[a-z])[^;]*")
+
+
+def causes_in(error: RequestValidationError) -> str:
+    return storable("; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]))
 
 
 def said_on_the_web(error: BaseException | str) -> str:

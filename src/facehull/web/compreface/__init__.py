@@ -1,0 +1,1 @@
+"""CompreFace's REST API, as it is published, answered from a gallery."""

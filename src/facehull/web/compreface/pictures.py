@@ -1,0 +1,98 @@
+"""The pictures of a request, as multipart or as base64, and their faces in CompreFace's form."""
+
+import base64
+import json
+import time
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, Field
+from starlette.datastructures import UploadFile
+
+from facehull import __version__
+from facehull.core.samples import unit_rows
+from facehull.face import Face
+from facehull.media.sources import Item
+from facehull.scanning.photos import scan_photo
+from facehull.scanning.scan import Scan, Wanted
+from facehull.vision.engine import Engine
+from facehull.web.compreface import errors
+from facehull.web.compreface.errors import Refusal
+
+
+class Wishes(BaseModel):
+    limit: int = Field(0, ge=0)
+    det_prob_threshold: float = Field(0.8, ge=0, le=1)
+    prediction_count: int = Field(1, ge=-1)
+    face_plugins: str = ""
+    status: bool = False
+    detect_faces: bool = True
+
+
+@dataclass(frozen=True)
+class Sent:
+    wishes: Wishes
+    parts: dict[str, Any]
+
+    def item(self, name: str) -> Item:
+        part = self.parts.get(name)
+        if isinstance(part, UploadFile):
+            file: Any = part.file
+            return file.as_item(part.filename or name)
+        if not isinstance(part, str):
+            raise Refusal(400, f"the picture {name!r} is missing", errors.MISSING_PART)
+        try:
+            return Item(name, base64.b64decode(part.rpartition(",")[2]))
+        except ValueError as error:
+            raise Refusal(400, f"{name!r} is not base64", errors.INVALID) from error
+
+    def scan(self, name: str, engine: Engine, wanted: Wanted, *, only_one: bool = False) -> "Seen":
+        began, wishes = time.perf_counter(), self.wishes
+        engine = engine if wishes.detect_faces else replace(engine, setup=replace(engine.setup, aligned=True))
+        scan = scan_photo(self.item(name), engine, wanted)
+        faces = tuple(face for face in scan.faces if face.score >= wishes.det_prob_threshold)
+        if not faces:
+            raise Refusal(400, "No face is found in the given image", errors.NO_FACE)
+        if only_one and faces[1:]:
+            raise Refusal(400, "More than one face in the image", errors.TOO_MANY_FACES)
+        return Seen(replace(scan, faces=faces), wishes, round(1000 * (time.perf_counter() - began), 1))
+
+
+@dataclass(frozen=True)
+class Seen:
+    scan: Scan
+    wishes: Wishes
+    milliseconds: float
+
+    def records(self) -> list[dict[str, Any]]:
+        """Plug-ins that guess age, sex or anything else are left out."""
+        return [self._record(face) for face in self.scan.faces[: self.wishes.limit or None]]
+
+    def versions(self) -> dict[str, Any]:
+        version = f"facehull {__version__}"
+        return {"plugins_versions": {"detector": version, "calculator": version}} if self.wishes.status else {}
+
+    def _record(self, face: Face) -> dict[str, Any]:
+        plugins = self.wishes.face_plugins.replace(" ", "").split(",")
+        box = dict(zip(("x_min", "y_min", "x_max", "y_max"), face.box, strict=True))
+        record: dict[str, Any] = {"box": {"probability": face.score, **box}}
+        if "landmarks" in plugins:
+            record["landmarks"] = [[round(x), round(y)] for x, y in face.landmarks or ()]
+        if "calculator" in plugins:
+            record["embedding"] = unit_rows(face.descriptors.ravel()).tolist()
+        if self.wishes.status:
+            record["execution_time"] = {"detector": self.milliseconds, "calculator": 0.0}
+        return record
+
+
+async def _sent(request: Request, wishes: Annotated[Wishes, Query()]) -> Sent:
+    if "json" not in request.headers.get("content-type", "").lower():
+        return Sent(wishes, dict(await request.form()))
+    try:
+        return Sent(wishes, {**json.loads(await request.body())})
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Refusal(400, "the body is not a JSON object", errors.INVALID) from error
+
+
+Pictures = Annotated[Sent, Depends(_sent)]
