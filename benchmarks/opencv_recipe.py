@@ -27,9 +27,9 @@ class Recipe:
         )
         self.aligner, self.network = cv2.FaceRecognizerSF.create(sface, ""), cv2.dnn.readNet(sface)
 
-    def faces(self, bgr):
+    def faces(self, bgr, side=1280):
         """A box (x1, y1, x2, y2) and a unit descriptor for each face, largest first."""
-        scale = min(1, 1280 / max(bgr.shape[:2]))
+        scale = min(1, side / max(bgr.shape[:2]))
         small = cv2.resize(bgr, None, fx=scale, fy=scale) if scale < 1 else bgr
         self.detector.setInputSize(small.shape[1::-1])
         found = self.detector.detect(small)[1]

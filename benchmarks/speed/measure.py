@@ -14,6 +14,7 @@ from benchmarks.data import RESULTS, people_in
 WORK = RESULTS / "speed"
 FACEHULL = [shutil.which("facehull", path=Path(sys.executable).parent)]
 RECIPE = [sys.executable, Path(__file__).parent.parent / "opencv_recipe.py"]
+TUNED = [sys.executable, Path(__file__).parent.parent / "tuned_recipe.py"]
 ALONE = "--alone" in sys.argv
 # A child starts with its parent's peak memory, so a small process stands between.
 _LAUNCHER = """
@@ -116,9 +117,9 @@ def galleries(folder=None):
     )
 
 
-def identify_both(source, folder=None, best_of=1):
+def identify_both(source, folder=None, best_of=3):
     ours, theirs = galleries(folder)
     return (
         process(*FACEHULL, "identify", source, "--json", "--gallery", ours, best_of=best_of),
-        None if ALONE else process(*RECIPE, "identify", theirs, source, best_of=best_of),
+        None if ALONE else process(*TUNED, "identify", theirs, source, best_of=best_of),
     )

@@ -1,5 +1,6 @@
 """Many small photos, and large ones."""
 
+import importlib.util
 import sys
 from pathlib import Path
 
@@ -7,9 +8,11 @@ import cv2
 import numpy as np
 
 from benchmarks.compose import paste, texture
-from benchmarks.data import files_in, people_in
-from benchmarks.speed.measure import ALONE, Run, folder_of, identify_both, made_once, process, versus
+from benchmarks.data import NEURAL, files_in, people_in
+from benchmarks.speed.measure import ALONE, Run, call, folder_of, identify_both, made_once, process, versus
+from facehull.parallel import core_count
 from facehull.vision.detection import overlap
+from facehull.vision.engine import load_engine
 
 
 def small_photos():
@@ -19,14 +22,14 @@ def small_photos():
 
 
 def compose_large(folder):
-    """One to four LFW photos, enlarged, on a grainy background of 4000 x 3000."""
+    """Three LFW photos, enlarged, on a grainy background of 4000 x 3000."""
     folder.mkdir()
     random, faces = np.random.default_rng(0), files_in("lfw/images")
     grain = random.integers(0, 8, (3000, 4000, 1), np.uint8)
     backgrounds = [cv2.add(texture(4000, 3000, seed), grain.repeat(3, 2)) for seed in range(4)]
     for number in range(100):
         canvas = backgrounds[number % 4].copy()
-        for place in random.permutation(4)[: random.integers(1, 5)]:
+        for place in random.permutation(4)[:3]:
             zoom = random.uniform(1, 7)
             paste(
                 canvas,
@@ -45,11 +48,19 @@ def same_faces(ours, theirs):
     return f"finds {shared} of the recipe's {sum(map(len, boxes[1]))} faces, and {sum(map(len, boxes[0]))} in all"
 
 
+def one_sface_call():
+    network, crop = load_engine(NEURAL).descriptor._network, np.zeros((112, 112, 3), np.uint8)
+    return call(lambda: [network(crop) for _ in range(200)], 200)
+
+
 def rows():
     ours, theirs = identify_both(small_photos())
     work = f"`identify`, {len(ours.records):,} small photos"
-    yield versus(work, ours, "OpenCV recipe", theirs)
-    if not ALONE:
+    yield versus(work, ours, "tuned recipe", theirs)
+    bare = one_sface_call()
+    each = Run(ours.seconds * core_count() / len(ours.records))
+    yield "the same, a photo on one core", each, "one bare SFace call", bare, f"{bare.seconds / each.seconds:.2f}x", ""
+    if not ALONE and importlib.util.find_spec("face_recognition"):
         fewer = folder_of("fewer", dict(list(people_in("wild83/probe").items())[:15]))
         theirs = process(sys.executable, Path(__file__).with_name("face_recognition_peer.py"), fewer)
         ours, theirs = (
@@ -67,7 +78,7 @@ def rows():
     yield versus(
         "`identify`, 100 photos of 12 megapixels",
         ours,
-        "OpenCV recipe",
+        "tuned recipe",
         theirs,
         same_faces(ours, theirs) if theirs else "",
     )

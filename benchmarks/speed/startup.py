@@ -6,6 +6,6 @@ from benchmarks.speed.measure import FACEHULL, galleries, identify_both, process
 
 def rows():
     ours, theirs = identify_both(files_in("wild83/probe")[0], best_of=5)
-    yield versus("one photo, cold process", ours, "OpenCV recipe", theirs)
+    yield versus("one photo, cold process", ours, "tuned recipe", theirs)
     yield versus("`--help`", process(*FACEHULL, "--help", best_of=5))
     yield versus("`list`", process(*FACEHULL, "list", "--gallery", galleries()[0], best_of=5))

@@ -58,7 +58,7 @@ def same_people(ours, theirs, seconds, enrolled):
         }
     }
     if theirs:
-        found["the recipe"] = {key for key, frames in counts.items() if key[1] and frames > SHOT * RATE / 2}
+        found["the recipe"] = {key for key, frames in counts.items() if key[1] and frames > SHOT * 4 / 2}
     return f"of {len(truth)} appearances, " + "; ".join(
         f"{who} names {len(named & truth)}, and {len(named - truth)} wrongly" for who, named in found.items()
     )
@@ -67,13 +67,13 @@ def same_people(ours, theirs, seconds, enrolled):
 def rows():
     first = dict(list(people_in("pointing04/series1").items())[:8])
     people = folder_of("pose-open", first)
-    for height, seconds in ((720, 10), (720, 60), (1080, 60)):
+    for height, seconds in ((720, 60), (1080, 60)):
         clip = made_once(f"{height}p-{seconds}s.mp4", partial(write_clip, frames=frames(height, seconds), rate=RATE))
         ours, theirs = identify_both(clip, people)
         yield versus(
             f"`identify`, {seconds} s of {height}p video",
             ours,
-            "OpenCV recipe",
+            "tuned recipe",
             theirs,
             same_people(ours, theirs, seconds, first),
         )
