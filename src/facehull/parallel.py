@@ -3,8 +3,9 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from facehull.errors import UsageError
@@ -35,7 +36,7 @@ def _mark_worker() -> None:
 
 def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, ahead: int = 8
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map` on threads, reading only `ahead` items a thread in advance, so that memory does not grow with the input."""
     threads = resolve_jobs(jobs)
     if threads == 1:
@@ -50,6 +51,25 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def prefetched(items: Iterator[Item], jobs: int | None = None, ahead: int = 4) -> Iterator[Iterator[Item]]:
+    """They are made on a thread of their own, so that making them does not wait for their use."""
+    if resolve_jobs(jobs) == 1:
+        yield items
+        return
+    pool, end = ThreadPoolExecutor(1), object()
+    pending = deque(pool.submit(next, items, end) for _ in range(ahead))
+
+    def take() -> Any:
+        pending.append(pool.submit(next, items, end))
+        return pending.popleft().result()
+
+    try:
+        yield iter(take, end)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -59,5 +59,7 @@ def test_a_clip_is_one_probe_in_every_cell_of_the_exemplar_papers_table(data, tm
     paper = ("--engine", "classic", "--descriptor", "pixels")
     cells = evaluated(tmp_path / "out", people, "--probe", probes, *paper, *table)[0]["identification"]
     assert list(cells) == [f"vote: {selector}, {space}" for selector in SELECTORS for space in ("pca", "nlda")]
-    assert {figures["probes"] for figures in cells.values()} == {2} and cells["vote: hac, pca"]["rank_1"]["value"] >= 0.5
+    assert {figures["probes"] for figures in cells.values()} == {2} and cells["vote: hac, pca"]["rank_1"][
+        "value"
+    ] >= 0.5
     assert "exemplars must be one of" in run("evaluate", people, "--exemplars", "best", code=2).stderr

@@ -150,3 +150,14 @@ def test_no_socket_is_opened_once_the_models_are_on_disk(models, people_folder, 
         [sys.executable, "-c", program, orl[0][5]], env=environment, capture_output=True, text=True, check=True
     )
     assert (done.stdout, done.stderr) == ("Ada False\n", "control\nAUDIT socket.__new__\n")
+
+
+@pytest.mark.parametrize("has_reader", [False, True])
+def test_a_gallery_that_was_at_rest_shows_another_programs_change_at_once(classic_gallery, orl, has_reader):
+    os.utime(classic_gallery, (1e9, 1e9))
+    with Gallery(classic_gallery) as gallery, closing(sqlite3.connect(classic_gallery)) as reader:
+        if has_reader:  # The change then stays in the log, and the gallery's own file is untouched.
+            reader.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        assert names(gallery, orl[0][0]) == names(gallery, orl[0][0]) == ["p0"]
+        run("rename", "p0", "Ada", "--gallery", classic_gallery)
+        assert names(gallery, orl[0][0]) == ["Ada"]

@@ -51,10 +51,16 @@ class Session:
         ]
 
     def stored_settings(self) -> Settings | None:
-        if not self.database.exists():
-            return None
-        with self.database.reading() as connection:
-            return read_settings(connection)
+        return self._state()[0] if self.database.exists() else None
+
+    def _state(self) -> tuple[Settings | None, int, int]:
+        """The settings, the revision, and whether an earlier release made the templates."""
+
+        def read() -> tuple[Settings | None, int, int]:
+            with self.database.reading() as connection:
+                return read_settings(connection), read_value(connection, "revision"), read_value(connection, "rescore")
+
+        return self.database.unless_unchanged("state", read)
 
     def engine(self, progress: Progress | None = None) -> Engine:
         return self.prepare(progress)[0]
@@ -81,8 +87,9 @@ class Session:
         return settings
 
     def settings(self) -> Settings:
-        with self.database.reading() as connection:
-            stored = read_settings(connection)
+        return self._settings_given(self._state()[0])
+
+    def _settings_given(self, stored: Settings | None) -> Settings:
         return self._in_force(stored) if stored else self.prepare()[1]
 
     def population(self) -> Population:
@@ -105,9 +112,8 @@ class Session:
                 write_value(connection, "rescore", None)
 
     def snapshot(self) -> Snapshot:
-        with self.database.reading() as connection:
-            revision, is_old = (read_value(connection, key) for key in ("revision", "rescore"))
-            settings = self.settings()
+        stored, revision, is_old = self._state()
+        settings = self._settings_given(stored)
         if is_old:
             self.follow_scoring()
             return self.snapshot()

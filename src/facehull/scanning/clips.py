@@ -1,6 +1,7 @@
 """Scanning one clip into tracks, as a stream."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from facehull.face import Face
 from facehull.media.clip import Frame
 from facehull.media.slides import Pages
 from facehull.media.sources import Item
-from facehull.parallel import ordered_map, resolve_jobs
+from facehull.parallel import ordered_map, prefetched, resolve_jobs
 from facehull.scanning.photos import scan_pages
 from facehull.scanning.scan import Scan, Wanted, box_within
 from facehull.vision.engine import Engine
@@ -41,14 +42,16 @@ def scan_clip(
                 if interval := pacer.judge(frame.time, frame.duration, frame.thumbnail):
                     yield frame, interval
 
+        looks = ordered_map(lambda chosen: look_at(*chosen, engine), chosen_frames(), jobs, ahead=2)
         try:
-            for look in ordered_map(lambda chosen: look_at(*chosen, engine), chosen_frames(), jobs, ahead=2):
-                ended += tracker.step(look)
-                if progress:
-                    progress(clip.share_done(look.time))
-                if len(ended) >= _TRACKS_A_PART:
-                    yield Scan(item.label, _faces(ended, size), size=size, is_video=True, last_part=False)
-                    ended = []
+            with closing(looks), prefetched(looks, jobs) as ready:
+                for look in ready:
+                    ended += tracker.step(look)
+                    if progress:
+                        progress(clip.share_done(look.time))
+                    if len(ended) >= _TRACKS_A_PART:
+                        yield Scan(item.label, _faces(ended, size), size=size, is_video=True, last_part=False)
+                        ended = []
             problem = clip.problem
         except UnreadableError as error:
             problem = str(error)

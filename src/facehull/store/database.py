@@ -6,9 +6,11 @@ Nothing here needs NumPy, so that `facehull list` starts at once.
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 
@@ -18,9 +20,12 @@ from facehull.store.migration import migrate_from_format_1
 from facehull.store.schema import APPLICATION_ID, FORMAT_VERSION, Connection, create_tables, token
 from facehull.store.settings import read_value, write_value
 
+Value = TypeVar("Value")
 LOCK_TIMEOUT = 120.0
 MOMENT = 0.1
 """How long a reader will wait to store what it has worked out."""
+_COARSEST_CLOCK = 2.0
+"""Seconds within which two changes to a file may get the same time."""
 _PRAGMAS = ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA", "trusted_schema = OFF")
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _REMEDIES = {
@@ -57,6 +62,7 @@ class Database:
         self._memory_stamp: str | None = None
         self._memory_lock = threading.RLock()
         self._closed = False
+        self._answers: dict[str, tuple[str | None, Any]] = {}
 
     @property
     def own_files(self) -> set[str]:
@@ -66,11 +72,32 @@ class Database:
         """Raises if the file is there, but is no gallery that this release can read."""
         if self._open_transaction():
             return True
+        return self.unless_unchanged("exists", self._exists)
+
+    def _exists(self) -> bool:
         with self._translating_errors():
             if not (self.in_memory or self._file.exists()):
                 return False
             with self._connected(LOCK_TIMEOUT) as connection:
                 return bool(self._format_of(connection))
+
+    def unless_unchanged(self, what: str, read: Callable[[], Value]) -> Value:
+        """The last answer of `read` again, if the gallery has been at rest since."""
+        stamp, known = self._stamp_at_rest(), self._answers.get(what)
+        if stamp is None or known is None or known[0] != stamp:
+            known = self._answers[what] = stamp, read()
+        return known[1]
+
+    def _stamp_at_rest(self) -> str | None:
+        """While this stays the same, so does the gallery, and it costs far less than a connection. None if in doubt."""
+        if self.in_memory or self._closed or self._open_transaction():
+            return None
+        try:
+            log = stamp_of(f"{os.path.realpath(self._file) if self._file.is_symlink() else self._file}-wal")
+            stamp, changed = stamp_of(self._file), self._file.stat().st_mtime
+        except OSError:
+            return None
+        return stamp if (log or "0 ").startswith("0 ") and time.time() - changed > _COARSEST_CLOCK else None
 
     def require(self) -> None:
         if not self.exists():
