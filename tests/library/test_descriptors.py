@@ -33,7 +33,10 @@ def test_what_is_no_descriptor_of_that_space_is_refused(neural_gallery, orl):
     with facehull.Gallery(neural_gallery) as gallery:
         assert [match.name for match in gallery.identify_descriptors([face])] == ["p0"]
         assert gallery.compare(face, face.descriptor) and gallery.identify_descriptors([]) == []
-        for wrong in (other, other.descriptor, [0] * 128, [float("nan")] * 128, "text", [[1], [1, 2]], None):
+        for broken in (0, float("nan")):
+            with pytest.raises(facehull.UsageError, match="number 2 is all zeros, or holds NaN"):
+                gallery.identify_descriptors([face.descriptor, [broken] * 128])
+        for wrong in (other, other.descriptor, "text", [[1], [1, 2]], None):
             with pytest.raises(facehull.UsageError, match="space"):
                 gallery.identify_descriptors(wrong)
         with pytest.raises(facehull.UsageError, match="descriptors"):

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from helpers import names, names_in, records, run
+from scipy.stats import binomtest
 from sklearn.decomposition import sparse_encode
 from sklearn.metrics import roc_curve
 
@@ -166,6 +167,8 @@ def test_metrics_against_their_definitions():
     assert metrics.fold_accuracy(scores, same, folds).value == pytest.approx(np.mean(accuracies))
     by_photo, by_person = (metrics.share_by_people(folds < 5, people) for people in (np.arange(400), folds))
     assert by_person.low < 0.3 < 0.44 < by_photo.low
+    always, never = (metrics.share_by_people(np.full(12, hit), np.arange(12)) for hit in (True, False))
+    assert always.low == pytest.approx(binomtest(12, 12).proportion_ci().low) == 1 - never.high
 
 
 def test_sparse_codes_are_the_lassos():

@@ -82,6 +82,14 @@ def test_double_take_trains_recognises_and_retrains(client, orl):
     assert len(client.post("recognition/recognize?limit=1", files={"file": two}).json()["result"]) == 1
 
 
+def test_wishes_may_come_in_the_form_or_be_empty(client, orl):
+    photo = {"file": orl[0][0].read_bytes()}
+    assert client.post("recognition/faces", data={"subject": "Ada"}, files=photo).json()["subject"] == "Ada"
+    assert client.post("recognition/faces", files=photo).status_code == 400
+    assert client.post("recognition/recognize?limit=&det_prob_threshold=", files=photo).status_code == 200
+    assert client.post("recognition/recognize", data={"det_prob_threshold": "0.999"}, files=photo).json()["code"] == 28
+
+
 def test_base64_embeddings_and_saved_pictures(client, orl):
     first, second = (base64.b64encode(photo.read_bytes()).decode() for photo in orl[0][:2])
     example = client.post("recognition/faces", params={"subject": "a/b"}, json={"file": first}).json()["image_id"]

@@ -20,7 +20,7 @@ TOKEN = "0f8fad5b-d9cb-469f-a165-70867728950e"
         (("--host", "0.0.0.0"), None, "other machines can reach this address, so FACEHULL_TOKEN needs"),
         (("--host", "0.0.0.0"), "short", "FACEHULL_TOKEN needs 16"),
         (("--allow-host", "*"), None, "--allow-host takes a name"),
-        (("--tls-cert", __file__), None, "PEM files"),
+        (("--tls-cert", __file__), None, "PEM files (--tls-key is missing)"),
         (("--tls-key", __file__), None, "needs --tls-cert"),
     ],
 )
@@ -41,13 +41,13 @@ def test_tls_other_names_and_health(classic_gallery, tmp_path):
     names = ("--allow-host", "facehull", "--allow-host", "localhost:9000")
     with (
         serving(*options, *names, "--gallery", classic_gallery, env=os.environ | {"FACEHULL_TOKEN": TOKEN}) as (
-            _,
+            link,
             address,
             _,
         ),
         httpx.Client(base_url=address, verify=trusting, trust_env=False, timeout=60) as client,
     ):
-        assert address.startswith("https://127.0.0.2:")
+        assert address.startswith("https://127.0.0.2:") and TOKEN not in link
         health = client.get("/health")
         assert health.json() == {"status": "ok"} and "server" not in health.headers
         assert client.get("/api/people").status_code == 401
@@ -89,6 +89,8 @@ def test_descriptors_over_http(neural_gallery, orl):
         ).json()
         assert [(face["space"], face["box"]) for face in other["faces"]] == [("lbp", [5, 20, 85, 110])]
 
+        misplaced = client.post("/api/detect", data={"box": "5,20,85,110"}, files=uploads(orl[0][5]))
+        assert misplaced.status_code == 400 and "box goes in the query" in misplaced.text
         for path in ("/api/detect", "/api/descriptors/identify", "/api/descriptors/compare"):
             refusals = [
                 client.post(path, headers={"Authorization": "Bearer wrong"}),

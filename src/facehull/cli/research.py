@@ -151,6 +151,8 @@ def evaluate(
         ]
         results.add({protocol: _without_answers(report) for protocol, report in reports.items()}, *rows)
     say(f"Counted {'; '.join(_counted(protocol, report) for protocol, report in reports.items() if report)}.")
+    if reports.get("open_set"):
+        say('Open-set thresholds were set afterwards, on these strangers. Only "hull, as shipped" set its own before.')
     if out:
         given = {
             "folder": folder,

@@ -44,6 +44,6 @@ def serve(
         with showing_progress() as progress:
             server.prepare(progress)
         print(server.link, flush=True)
-        how = "with ?token= and your FACEHULL_TOKEN after it" if server.is_open else "which holds the access token"
+        how = "with ?token= and your FACEHULL_TOKEN after it" if server.is_service else "which holds the access token"
         say(f"Serving {known.path}. Open the link above, {how}; Ctrl+C stops.")
         server.run()

@@ -63,12 +63,17 @@ def as_described(kept: Kept, space: str, population: Population) -> Matrix:
     for face in (faces := _faces_in(kept)):
         _check_space(face.space, space)
     width = len(population.mean)
+    if any(face.descriptor is None for face in faces):
+        raise UsageError("these faces have no descriptors; ask `detect` for them with descriptors=True")
+    wanted = f"a descriptor of the space {space!r} is a list of {width} numbers"
     try:
         rows = np.atleast_2d(np.asarray([face.descriptor for face in faces] or kept, np.float64))
-    except (TypeError, ValueError, OverflowError):
-        rows = np.empty((0, 0))
-    if rows.shape[1:] != (width,) or not (len(rows) and np.isfinite(rows).all() and rows.any(1).all()):
-        raise UsageError(f"a descriptor of the space {space!r} is {width} numbers, as `detect` gives with descriptors")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UsageError(f"{wanted}, and several are a list of such lists") from error
+    if rows.shape[1:] != (width,) or not len(rows):
+        raise UsageError(f"{wanted}, but what was given has the shape {rows.shape}")
+    if len(broken := np.flatnonzero(~(np.isfinite(rows).all(1) & rows.any(1)))):
+        raise UsageError(f"descriptor number {broken[0] + 1} is all zeros, or holds NaN or infinity")
     rows = (rows / np.abs(rows).max(1, keepdims=True)).astype(np.float32).reshape(len(rows), block_count(space), -1)
     return rows if space == "pixels" else unit_rows(rows)
 

@@ -27,6 +27,9 @@ def share_by_people(hits: Indices, people: Indices) -> Estimate:
     totals, counts = np.bincount(person, hits), np.bincount(person)
     draws = np.random.default_rng(0).integers(len(counts), size=(RESAMPLES, len(counts)))
     low, high = np.quantile(totals[draws].sum(1) / counts[draws].sum(1), (0.025, 0.975))
+    if low == high and low in (0, 1):  # Resampling cannot show what never happened, but the exact binomial bound can.
+        unseen = 1 - 0.025 ** (1 / len(hits))
+        low, high = max(low - unseen, 0), min(high + unseen, 1)
     return Estimate(float(np.mean(hits)), float(low), float(high))
 
 

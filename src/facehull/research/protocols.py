@@ -73,6 +73,7 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
                 "known_right": asdict(metrics.share_by_people((named & right)[known], files.names[known])),
                 "known_misnamed": asdict(metrics.share_by_people((named & ~right)[known], files.names[known])),
                 "strangers_named": asdict(metrics.share_by_people(named[~known], files.names[~known])),
+                "threshold": _plain(np.array([threshold]))[0],
                 "probes": len(files),
                 "strangers": int((~known).sum()),
                 "answers": _answers(enrolled, files, matrix, named),

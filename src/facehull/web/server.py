@@ -37,8 +37,9 @@ class Server:
         if folder is not None and not folder.is_dir():
             raise UsageError(f"{folder} is not a folder")
         family, address = _resolved(listening.host)
-        self.is_open = not ipaddress.ip_address(address).is_loopback
-        self._token, self._scheme = _token(self.is_open), "https" if listening.certificate else "http"
+        is_open = not ipaddress.ip_address(address).is_loopback
+        self.is_service = is_open or bool(listening.allowed_hosts and os.environ.get("FACEHULL_TOKEN"))
+        self._token, self._scheme = _token(is_open), "https" if listening.certificate else "http"
         try:
             self._socket = socket.create_server((address, listening.port), family=family)
         except OSError as error:
@@ -59,7 +60,7 @@ class Server:
     @property
     def link(self) -> str:
         """A service's output often ends in a log, so its token is left out."""
-        return f"{self._scheme}://{self._address}/{'' if self.is_open else f'?token={self._token}'}"
+        return f"{self._scheme}://{self._address}/{'' if self.is_service else f'?token={self._token}'}"
 
     def prepare(self, progress: Progress) -> None:
         """Fetch the networks and make the gallery now, so that any trouble shows in the terminal."""
@@ -110,5 +111,6 @@ def _configured(app: ASGIApp, listening: Listening) -> uvicorn.Config:
     try:
         config.load()
     except OSError as error:
-        raise UsageError(f"--tls-cert and --tls-key need a matching pair of PEM files ({cause_of(error)})") from error
+        cause = cause_of(error) if listening.key else "--tls-key is missing"
+        raise UsageError(f"--tls-cert and --tls-key need a matching pair of PEM files ({cause})") from error
     return config

@@ -102,6 +102,7 @@ class _Parser(MultiPartParser):
 
 class _SpoolingRequest(Request):
     spool: Spool
+    for_the_query: set[str]
 
     async def form(self, **limits: Any) -> FormData:  # type: ignore[override]
         if not self.headers.get("content-type", "").lower().startswith("multipart/form-data"):
@@ -109,9 +110,12 @@ class _SpoolingRequest(Request):
         parser = _Parser(self.headers, self.stream(), max_files=MOST_FILES)
         parser.spool = self.spool
         try:
-            return await parser.parse()
+            form = await parser.parse()
         except MultiPartException as error:
             raise HTTPException(400, error.message) from error
+        if misplaced := self.for_the_query & form.keys():
+            raise HTTPException(400, f"{min(misplaced)} goes in the query, not in the form")
+        return form
 
 
 class SpoolingRoute(APIRoute):
@@ -120,6 +124,7 @@ class SpoolingRoute(APIRoute):
 
         async def spooling(request: Request) -> Response:
             request = _SpoolingRequest(request.scope, request.receive)
+            request.for_the_query = {parameter.alias for parameter in self.dependant.query_params}
             with Spool().held() as request.spool:
                 return await handle(request)
 

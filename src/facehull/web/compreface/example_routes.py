@@ -106,9 +106,9 @@ def delete_subject(shared: Shared, subject: str) -> Any:
 
 
 @router.post(FACES, status_code=201)
-def add_example(shared: Shared, subject: Annotated[Name, Query()], sent: Pictures) -> Any:
+def add_example(shared: Shared, sent: Pictures) -> Any:
     """As with `add`, a photo that looks like someone else is stored, but set aside."""
-    session, name = shared.browser.session, clean_name(subject)
+    session, name = shared.browser.session, clean_name(sent.wishes.subject)
     engine, settings = session.prepare()
     scan = sent.scan("file", engine, Wanted(crops=True), only_one=True).scan
     given = GivenFile(session, settings, Arrival.of(sent.item("file")), scan)

@@ -6,12 +6,14 @@ import time
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request
-from pydantic import BaseModel, Field
+from fastapi import Depends, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.datastructures import UploadFile
 
 from facehull import __version__
 from facehull.core.samples import unit_rows
+from facehull.errors import NotMediaError
 from facehull.face import Face
 from facehull.media.sources import Item
 from facehull.scanning.photos import scan_photo
@@ -22,6 +24,7 @@ from facehull.web.compreface.errors import Refusal
 
 
 class Wishes(BaseModel):
+    subject: str = ""
     limit: int = Field(0, ge=0)
     det_prob_threshold: float = Field(0.8, ge=0, le=1)
     prediction_count: int = Field(1, ge=-1)
@@ -50,7 +53,10 @@ class Sent:
     def scan(self, name: str, engine: Engine, wanted: Wanted, *, only_one: bool = False) -> "Seen":
         began, wishes = time.perf_counter(), self.wishes
         engine = engine if wishes.detect_faces else replace(engine, setup=replace(engine.setup, aligned=True))
-        scan = scan_photo(self.item(name), engine, wanted)
+        try:
+            scan = scan_photo(self.item(name), engine, wanted)
+        except NotMediaError as error:
+            raise Refusal(400, f"{name!r} is not a photo", errors.NOT_A_PICTURE) from error
         faces = tuple(face for face in scan.faces if face.score >= wishes.det_prob_threshold)
         if not faces:
             raise Refusal(400, "No face is found in the given image", errors.NO_FACE)
@@ -86,11 +92,21 @@ class Seen:
         return record
 
 
-async def _sent(request: Request, wishes: Annotated[Wishes, Query()]) -> Sent:
-    if "json" not in request.headers.get("content-type", "").lower():
-        return Sent(wishes, dict(await request.form()))
+async def _sent(request: Request) -> Sent:
+    """Like CompreFace, it takes a wish from the query or the form, and an empty one as none."""
+    parts = await _parts_of(request)
+    given = {name: value for name, value in (parts | dict(request.query_params)).items() if value != ""}
     try:
-        return Sent(wishes, {**json.loads(await request.body())})
+        return Sent(Wishes.model_validate(given), parts)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from error
+
+
+async def _parts_of(request: Request) -> dict[str, Any]:
+    if "json" not in request.headers.get("content-type", "").lower():
+        return dict(await request.form())
+    try:
+        return {**json.loads(await request.body())}
     except (ValueError, TypeError, RecursionError) as error:
         raise Refusal(400, "the body is not a JSON object", errors.INVALID) from error
 
