@@ -145,6 +145,21 @@ def test_a_stray_and_a_blur_are_set_aside_until_confirmed(neural_gallery, orl):
         assert [face.set_aside for face, _ in gallery.check().faces] == [STRAY]
 
 
+@pytest.mark.parametrize("whole_up_to", [150, 2])
+def test_check_finds_a_face_under_the_wrong_name_in_small_and_large_galleries(
+    neural_gallery, orl, monkeypatch, whole_up_to
+):
+    monkeypatch.setattr("facehull.matching.roster.WHOLE_HULL_UP_TO", whole_up_to)
+    monkeypatch.setattr("facehull.matching.roster.SHORTLIST", 4)
+    with Gallery(neural_gallery) as gallery:
+        gallery.add("Ada", [photos[0] for photos in orl[9:14]])
+        gallery.add("Bea", orl[10][1:4])
+        found = {face.source: reason for face, reason in gallery.check().faces}
+    assert found.pop(str(orl[10][0])) == "looks more like Bea"
+    assert found.keys() <= {str(photos[0]) for photos in orl[9:14]}
+    assert set(found.values()) == {"looks unlike this person's other photos"}
+
+
 def test_twins_are_found_merged_and_parted_again(neural_gallery, orl):
     with Gallery(neural_gallery) as gallery:
         assert gallery.check().twins == ()

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from distributed import LocalCluster
-from helpers import closed_port, records, run
+from helpers import closed_port, records, run, side_by_side
 
 import facehull
+from benchmarks.compose import write_clip
 from facehull import Gallery
 from facehull.scanning.cluster import check_address
 
@@ -26,6 +27,16 @@ def test_add_group_and_train_give_the_local_results(cluster, classic_gallery, pe
         facehull.train(people_folder, tmp_path / name, engine="classic", descriptor="lbp", scheduler=scheduler)
     with np.load(tmp_path / "near") as near, np.load(tmp_path / "far") as far:
         assert all(np.array_equal(near[name], far[name]) for name in near)
+
+
+def test_index_gives_the_local_library(cluster, people_folder, orl, tmp_path):
+    clip, libraries = write_clip(tmp_path / "talk.mp4", [side_by_side(orl[0][5], orl[1][5])] * 10, 10), []
+    for name, scheduler in (("near.db", None), ("far.db", cluster.scheduler_address)):
+        with Gallery(tmp_path / name, engine="classic", scheduler=scheduler) as gallery:
+            account, grouping = gallery.index([people_folder, clip]), gallery.group()
+            crops = [gallery.picture(seen.id) for file in grouping.files for seen in file.appearances]
+            libraries.append((account, grouping, crops))
+    assert libraries[0] == libraries[1] and len(crops) > 30
 
 
 def test_a_worker_killed_half_way_changes_nothing(cluster, classic_gallery, orl):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from facehull.arrays import Matrix
-from facehull.core.likeness import at_unit_length, likeness
+from facehull.core.likeness import at_unit_length, facing, likeness
 from facehull.core.samples import group_rows
 from facehull.library.exemplars import Labelled, read_labelled
 from facehull.library.session import Session
@@ -59,16 +59,21 @@ def twins_in(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
 
 def _doubtful_faces(known: Labelled, person: int, matcher: Matcher) -> Iterator[tuple[int, int | None]]:
     """Faces in use that would be given another name, or that agree with none of the person's other files."""
-    bar, in_use = matcher.threshold(0.01), known.in_use
-    total, open_to_doubt = known.directions[in_use].sum(0), np.flatnonzero(in_use & ~known.confirmed)
-    for rows in (open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt])):
-        if len(rows) == in_use.sum():
-            continue
-        vector = at_unit_length(known.directions[rows].mean(0, keepdims=True))
-        own = float(likeness(vector[0], at_unit_length(total - known.directions[rows].sum(0))))
+    in_use = known.in_use
+    open_to_doubt = np.flatnonzero(in_use & ~known.confirmed)
+    files = [open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt]) if len(rows) < in_use.sum()]
+    if not files:
+        return
+    sums = np.array([known.directions[rows].sum(0) for rows in files])
+    vectors = at_unit_length(sums / np.array([len(rows) for rows in files], np.float32)[:, None])
+    own = np.vecdot(facing(vectors), at_unit_length(known.directions[in_use].sum(0) - sums))
+    bars, too_low = np.maximum(own, matcher.threshold(0.01)), own < matcher.population.beyond_strangers(2)
+    contested = matcher.directory.may_have_rivals(vectors, person, bars)
+    for file in np.flatnonzero(contested | too_low).tolist():
+        row, vector = files[file][0], vectors[file : file + 1]
         roster = matcher.directory.candidates(vector)
         others = np.where(roster.people == person, -1, roster.likeness(vector)[0])
-        if others.max() > max(own, bar):
-            yield int(known.faces[rows[0]]), int(roster.people[others.argmax()])
-        elif own < matcher.population.beyond_strangers(2) and not known.in_profile[rows[0]]:
-            yield int(known.faces[rows[0]]), None
+        if others.max() > bars[file]:
+            yield int(known.faces[row]), int(roster.people[others.argmax()])
+        elif too_low[file] and not known.in_profile[row]:
+            yield int(known.faces[row]), None

@@ -119,6 +119,14 @@ class Directory:
         products = likeness(self.means[rows] if self._propose else self.means, vector)
         return self.roster(self.people[rows[np.argpartition(-products, SHORTLIST - 1)[:SHORTLIST]]])
 
+    def may_have_rivals(self, vectors: Matrix, person: int, bars: Matrix) -> Indices:
+        """For each of a person's faces, whether it might be more like someone else than its bar."""
+        if self.everyone:
+            return np.ones(len(vectors), bool)
+        parts, others = np.array_split(vectors, len(vectors) // 256 + 1), self.people != person
+        nearest = [likeness(part, self.means).max(1, where=others, initial=-np.inf) for part in parts]
+        return np.concatenate(nearest) >= bars - _MEAN_BELOW_LIKENESS
+
     def within_reach(self, vectors: Matrix, threshold: float) -> Roster | None:
         """The people whom any of these faces might be named as, if there are any."""
         if self.everyone:
