@@ -1,5 +1,7 @@
 """Composing clips and large photos from small pictures."""
 
+import io
+
 import av
 import cv2
 import numpy as np
@@ -22,7 +24,7 @@ def paste(canvas, picture, x, y):
 
 def write_clip(path, frames, rate=30, sound=False, codec="libx264", preset="veryfast"):
     with av.open(str(path), "w") as output:
-        video = output.add_stream(codec, rate=rate, options={"preset": preset} if codec == "libx264" else {})
+        video = output.add_stream(codec, rate=rate, options={"preset": preset} if codec.startswith("libx26") else {})
         audio = (
             output.add_stream("aac" if codec == "libx264" else "libopus", rate=48_000, layout="mono") if sound else None
         )
@@ -39,3 +41,16 @@ def write_clip(path, frames, rate=30, sound=False, codec="libx264", preset="very
                 output.mux(audio.encode(samples))
         output.mux(video.encode() + (audio.encode() if audio else []))
     return path
+
+
+def dng(picture, preview, orientation=1):
+    """A camera RAW whose sensor saw the picture's grey levels."""
+    import tifffile
+
+    tags = [(50706, "B", 4, (1, 4, 0, 0)), (274, "H", 1, orientation), (271, "s", 0, "Canon"), (272, "s", 0, "Test")]
+    tags += [(306, "s", 0, "2019:07:14 12:00:00")]
+    sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "H", 1, 255)]
+    with tifffile.TiffWriter(file := io.BytesIO()) as tiff:
+        tiff.write(preview, photometric="rgb", subfiletype=1, subifds=1, extratags=tags)
+        tiff.write(picture[..., 1].astype(np.uint16), photometric="cfa", extratags=sensor)
+    return file.getvalue()

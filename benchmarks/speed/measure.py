@@ -123,3 +123,17 @@ def identify_both(source, folder=None, best_of=3):
         process(*FACEHULL, "identify", source, "--json", "--gallery", ours, best_of=best_of),
         None if ALONE else process(*TUNED, "identify", theirs, source, best_of=best_of),
     )
+
+
+def index_afresh(source, best_of=3):
+    """Into a copy of the gallery that `identify` is timed with."""
+    runs = (
+        process(*FACEHULL, "index", source, "--gallery", shutil.copy(galleries()[0], WORK / "indexed.db"))
+        for _ in range(best_of)
+    )
+    return min(runs, key=lambda run: run.seconds)
+
+
+def indexed(source, work, identified):
+    run = index_afresh(source)
+    return work, run, "facehull's `identify`", identified, f"{identified.seconds / run.seconds:.2f}x", ""

@@ -31,14 +31,14 @@ def probes():
     return made_up_photos(everyone()[-PROBES:], np.random.default_rng(2))
 
 
-def build(path):
-    photos = made_up_photos(np.repeat(everyone()[:PEOPLE], PHOTOS, axis=0), np.random.default_rng(1))
+def build(path, people=PEOPLE):
+    photos = made_up_photos(np.repeat(everyone()[:people], PHOTOS, axis=0), np.random.default_rng(1))
     with Gallery(path) as gallery:
         gallery.create()
         population = load_engine(NEURAL).population
         with Database(path).writing() as connection:
             insert_faces(connection, np.arange(len(photos)) + 1, photos)
-            for person, rows in enumerate(np.arange(len(photos)).reshape(PEOPLE, PHOTOS), 1):
+            for person, rows in enumerate(np.arange(len(photos)).reshape(people, PHOTOS), 1):
                 values = person, f"made up {person}"
                 connection.execute("INSERT INTO people (id, root, name, key) VALUES (?1, ?1, ?2, ?2)", values)
                 templates.write_template(connection, person, template_of(population.directions(photos[rows]), rows + 1))
@@ -110,13 +110,13 @@ def whole_hull_names(gallery):
     return names
 
 
-def exact_faiss(gallery):
+def faiss_on_means(gallery):
+    """The same work as facehull's shortlist: the people's means are searched, and not their faces."""
     import faiss
 
     index = faiss.IndexFlatIP(128)
-    with Database(gallery.path).reading() as connection:
-        index.add(unpack([row[0] for row in connection.execute("SELECT descriptor FROM samples")], 128))
-    queries = probes()[:30]
+    index.add(looks_of(namer_of(gallery).matcher.directory.means))
+    queries = probes()[:300]
     return call(lambda: [index.search(query[None], 1) for query in queries], len(queries), 1)
 
 
@@ -124,13 +124,19 @@ def rows():
     path = made_once("million.db", build)
     run, (opening, naming, names) = in_a_process(open_and_name, str(path))
     with Gallery(path) as gallery:
-        theirs, agreement = exact_faiss(gallery), np.mean(np.array(names) == np.array(whole_hull_names(gallery)))
+        theirs, agreement = faiss_on_means(gallery), np.mean(np.array(names) == np.array(whole_hull_names(gallery)))
     right = np.mean(
         [name == f"made up {PEOPLE - PROBES // 2 + 1 + row}" for row, name in enumerate(names[: PROBES // 2])]
     )
     named = np.mean(list(map(bool, names[PROBES // 2 :])))
     notes = f"the whole hull's name for {agreement:.1%}; {right:.1%} of the known right, {named:.1%} of strangers named"
-    yield versus("one face against 1,000,000 made-up ones", Run(naming, run.megabytes), "exact FAISS", theirs, notes)
+    yield versus(
+        "naming one face among 100,000 made-up people",
+        Run(naming, run.megabytes),
+        "exact FAISS on their means",
+        theirs,
+        notes,
+    )
     yield versus("opening that gallery", Run(opening))
     run, seconds = in_a_process(add_one, shutil.copy(str(path), str(WORK / "million-copy.db")))
     (WORK / "million-copy.db").unlink()

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.compose import paste, texture
 from benchmarks.data import NEURAL, files_in, people_in
-from benchmarks.speed.measure import ALONE, Run, call, folder_of, identify_both, made_once, process, versus
+from benchmarks.speed.measure import ALONE, Run, call, folder_of, identify_both, indexed, made_once, process, versus
 from facehull.parallel import core_count
 from facehull.vision.detection import overlap
 from facehull.vision.engine import load_engine
@@ -60,6 +60,7 @@ def rows():
     bare = one_sface_call()
     each = Run(ours.seconds * core_count() / len(ours.records))
     yield "the same, a photo on one core", each, "one bare SFace call", bare, f"{bare.seconds / each.seconds:.2f}x", ""
+    yield indexed(small_photos(), "`index`, the same photos", ours)
     if not ALONE and importlib.util.find_spec("face_recognition"):
         fewer = folder_of("fewer", dict(list(people_in("wild83/probe").items())[:15]))
         theirs = process(sys.executable, Path(__file__).with_name("face_recognition_peer.py"), fewer)
@@ -82,3 +83,4 @@ def rows():
         theirs,
         same_faces(ours, theirs) if theirs else "",
     )
+    yield indexed(made_once("large", compose_large), "`index`, the same photos", ours)

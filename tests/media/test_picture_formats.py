@@ -12,7 +12,7 @@ import tifffile
 from helpers import rgb
 from PIL import ExifTags, Image
 
-from benchmarks.compose import texture
+from benchmarks.compose import dng, texture
 from facehull.errors import NotMediaError, UnreadableError
 from facehull.media import jpeg_xl, opening
 from facehull.media.sources import Item
@@ -60,26 +60,15 @@ def test_a_jpeg_that_was_packed_as_jpeg_xl_keeps_its_orientation(tmp_path):
     assert difference(packed.getvalue(), np.rot90(rgb(original), -1)) < 1
 
 
-def dng(preview, orientation):
-    """Its sensor saw the picture's grey levels."""
-    tags = [(50706, "B", 4, (1, 4, 0, 0)), (274, "H", 1, orientation), (271, "s", 0, "Canon"), (272, "s", 0, "Test")]
-    tags += [(306, "s", 0, "2019:07:14 12:00:00")]
-    sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "H", 1, 255)]
-    with tifffile.TiffWriter(file := io.BytesIO()) as tiff:
-        tiff.write(preview, photometric="rgb", subfiletype=1, subifds=1, extratags=tags)
-        tiff.write(PICTURE[..., 1].astype(np.uint16), photometric="cfa", extratags=sensor)
-    return file.getvalue()
-
-
 @pytest.mark.parametrize(("orientation", "turns"), [(1, 0), (3, 2), (6, -1), (8, 1)])
 def test_raw_is_read_from_its_preview(orientation, turns):
-    content = dng(PICTURE, orientation)
+    content = dng(PICTURE, PICTURE, orientation)
     assert difference(content, np.rot90(PICTURE, turns)) == 0
     assert Item("", content).taken() == "2019-07-14T12:00:00"
 
 
 def test_raw_with_only_a_thumbnail_is_developed_and_a_broken_one_is_named():
-    photo = Item("", content := dng(PICTURE[::8, ::8], 6)).photo()
+    photo = Item("", content := dng(PICTURE, PICTURE[::8, ::8], 6)).photo()
     assert photo.size == (240, 360)
     assert np.corrcoef(photo.pixels[..., 1].ravel(), np.rot90(PICTURE[::2, ::2, 1], -1).ravel())[0, 1] > 0.9
     for broken in (content[: len(content) // 2], b"FUJIFILMCCD-RAW " + bytes(500)):
@@ -125,7 +114,7 @@ def test_a_file_of_several_pictures_that_is_cut_short_says_so(kind):
 
 def test_large_raw_files_are_read_one_after_another():
     large = texture(4000, 3000)
-    assert [difference(dng(large, 1), large) for _ in range(3)] == [0] * 3
+    assert [difference(dng(PICTURE, large), large) for _ in range(3)] == [0] * 3
 
 
 def test_a_huge_transparent_png_takes_little_more_memory_than_its_pixels(tmp_path):
