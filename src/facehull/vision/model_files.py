@@ -75,7 +75,7 @@ def _download(model: ModelFile, progress: DownloadProgress | None, patient: bool
     from facehull.vision.hub import fetch
 
     report = partial(progress or (lambda *_: None), f"Downloading {model.name}")
-    remedy = "try again online, or put the file in a folder and pass --models"
+    remedy = "try again online, or put both networks in a folder and name it in FACEHULL_MODELS or with --models"
     report(0, model.size)
     try:
         content = fetch(model.repository, model.name, model.revision, patient=patient)
