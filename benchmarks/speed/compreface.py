@@ -3,7 +3,6 @@
 import http.client
 import shutil
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -14,7 +13,7 @@ from PIL import Image
 import facehull
 from benchmarks.compose import paste, texture
 from benchmarks.data import files_in
-from benchmarks.speed.measure import FACEHULL, WORK, Run, call, galleries, versus
+from benchmarks.speed.measure import FACEHULL, WORK, Run, call, galleries
 from facehull.media.photo import encode_jpeg
 
 CLIENTS, PHOTOS, ROUNDS = 8, 400, 8
@@ -43,25 +42,17 @@ def errors_sending(link, bodies):
 
 def rows():
     path, pictures = shutil.copy(galleries()[0], WORK / "served.db"), photos()
-    with facehull.Gallery(path) as gallery:
-        in_python = call(lambda: gallery.identify(pictures), PHOTOS)
-    with subprocess.Popen(
-        [*FACEHULL, "serve", "--port", "0", "--gallery", path], stdout=subprocess.PIPE, text=True
-    ) as server:
+    command, bodies = [*FACEHULL, "serve", "--port", "0", "--gallery", path], [_PART % each for each in pictures]
+    with facehull.Gallery(path) as gallery, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            link, bodies = urlsplit(server.stdout.readline().strip()), [_PART % each for each in pictures]
-            errors, seconds, megabytes = errors_sending(link, bodies), [], []
-            for _ in range(ROUNDS):
-                start = time.perf_counter()
-                errors += errors_sending(link, bodies)
-                seconds.append(time.perf_counter() - start)
+            link, errors, seconds, megabytes = urlsplit(server.stdout.readline().strip()), [], [], []
+            works = (lambda: errors.append(errors_sending(link, bodies)), lambda: gallery.identify(pictures))
+            for _ in range(ROUNDS + 1):  # In turns, since the machine's speed drifts. The first round warms up.
+                seconds.append([call(work, PHOTOS, best_of=1).seconds for work in works])
                 megabytes.append(psutil.Process(server.pid).memory_info().rss / 2**20)
         finally:
             server.terminate()
-    notes = f"{errors} errors in {(ROUNDS + 1) * PHOTOS:,}; from {megabytes[0]:.0f} to {megabytes[-1]:.0f} MB"
-    ours = Run(float(np.median(seconds)) / PHOTOS)
-    yield (
-        *versus("CompreFace API, eight clients, a photo", ours, "Python", in_python)[:4],
-        f"{in_python.seconds / ours.seconds:.2f}x",
-        notes,
-    )
+    notes = f"{sum(errors)} errors in {len(errors) * PHOTOS:,}; from {megabytes[1]:.0f} to {megabytes[-1]:.0f} MB"
+    ours, in_python = map(Run, np.median(seconds[1:], axis=0))
+    work = "CompreFace API, eight clients, a photo"
+    yield work, ours, "facehull in Python", in_python, f"{in_python.seconds / ours.seconds:.2f}x", notes

@@ -57,6 +57,8 @@ def _adapt(model: Any, side: int) -> Any:
 def _decode(anchors: Matrix, height: int, width: int) -> tuple[Matrix, Matrix, Matrix]:
     """Boxes, landmarks and scores of the anchors that see something like a face."""
     found = np.flatnonzero(anchors[:, 0] * anchors[:, 1] >= WEAKEST**2)
+    if not len(found):
+        return np.empty((0, 4)), np.empty((0, 5, 2)), np.empty(0)
     rows = anchors[found].astype(np.float64)
     starts = np.cumsum([0] + [(height // stride) * (width // stride) for stride in STRIDES])
     level = np.searchsorted(starts, found, side="right") - 1

@@ -63,6 +63,11 @@ class Part(io.RawIOBase):
     def as_item(self, label: str, below: tuple[str, ...] = ()) -> Item:
         return Item(label, Nameless(self._reopen), below)
 
+    @property
+    def _rolled(self) -> bool:
+        """Starlette asks this, and goes to another thread for each write unless the answer is no."""
+        return self._start + self._size > _KEPT_IN_MEMORY
+
     def write(self, content: Any) -> int:
         self._start = self.spool.append(content) - self._size
         self._size += len(content)
