@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from in_memory import matcher_of
 
 from facehull.core.likeness import likeness
 from facehull.core.samples import unit_rows
-from facehull.matching.matcher import Matcher
 from facehull.matching.population_fit import fit_population, with_kinds
 from facehull.vision.population import Population
 
@@ -36,7 +36,7 @@ def populations():
 
 
 def named(population, enrolled, probes):
-    matcher = Matcher.learn(*enrolled, population)
+    matcher = matcher_of(*enrolled, population)
     bar = matcher.threshold(0.01)
     return np.mean([matcher.decide(face[None], bar).options[0][1] >= bar for face in probes[0]])
 

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from in_memory import matcher_of
 
 from facehull.core.samples import unit_rows
 from facehull.face import Face
 from facehull.matching import roster
 from facehull.matching.agreement import find_strays
 from facehull.matching.grouping import Linkage, group_directions
-from facehull.matching.matcher import Decision, Matcher, give_names
+from facehull.matching.matcher import Decision, give_names
 from facehull.matching.strangers import Strangers
 from facehull.store import nearest
 from facehull.vision.population import Population
@@ -48,7 +49,7 @@ def test_confidence_is_the_inverse_of_the_threshold(rate, people):
     ("people", "photos", "studio"), [(1, 1, 0), (1, 30, 0.15), (3, 5, 0.15), (40, 5, 0), (40, 5, 0.3), (300, 2, 0.1)]
 )
 def test_strangers_are_named_no_more_often_than_asked(people, photos, studio):
-    matcher = Matcher.learn(*made_up(people, photos, 1, studio), POPULATION)
+    matcher = matcher_of(*made_up(people, photos, 1, studio), POPULATION)
     scores = best_scores(matcher, made_up(1500, 1, 2, studio)[0])
     for rate in (0.01, 0.1):
         assert np.mean(scores >= matcher.threshold(rate)) <= rate
@@ -60,8 +61,8 @@ def test_one_person_under_two_names_does_not_raise_the_threshold():
     faces, labels = made_up(4, 6, 3)
     twins = np.where(np.arange(len(labels)) < 3, 4, labels)
     assert (
-        Matcher.learn(faces, twins, POPULATION).threshold(0.01)
-        < Matcher.learn(faces, labels, POPULATION).threshold(0.01) + 0.03
+        matcher_of(faces, twins, POPULATION).threshold(0.01)
+        < matcher_of(faces, labels, POPULATION).threshold(0.01) + 0.03
     )
 
 
@@ -72,7 +73,7 @@ def test_a_faiss_shortlist_gives_the_whole_hulls_names(monkeypatch):
     for whole_up_to in (10**6, 10):
         monkeypatch.setattr(roster, "WHOLE_HULL_UP_TO", whole_up_to)
         monkeypatch.setattr(nearest, "FAISS_FROM", 280)
-        matcher = Matcher.learn(faces[enrolled], labels[enrolled], POPULATION)
+        matcher = matcher_of(faces[enrolled], labels[enrolled], POPULATION)
         known = matcher.directory
         directory = roster.Directory(known.people, known.means, known._fetch, known.space, None, nearest.faiss_proposer)
         matcher = replace(matcher, directory=directory)
@@ -137,7 +138,7 @@ def test_bursts_of_near_copies_do_not_hide_a_person_from_themselves():
 def test_deciding_many_at_once_gives_the_same_names(people):
     faces, labels = made_up(people + 50, 4, 9)
     enrolled = (np.arange(len(labels)) % 4 > 0) & (labels < people)
-    matcher, probes = Matcher.learn(faces[enrolled], labels[enrolled], POPULATION), list(faces[::4, None])
+    matcher, probes = matcher_of(faces[enrolled], labels[enrolled], POPULATION), list(faces[::4, None])
     bar, nowhere = matcher.threshold(0.01), [Face((0, 0, 9, 9), 1.0)]
     for many, probe in zip(matcher.decide_each(probes, bar), probes, strict=True):
         (quick,), (slow,) = (give_names(nowhere, [each], bar) for each in (many, matcher.decide(probe, bar)))

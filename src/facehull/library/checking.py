@@ -60,12 +60,12 @@ def twins_in(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
 def _doubtful_faces(known: Labelled, person: int, matcher: Matcher) -> Iterator[tuple[int, int | None]]:
     """Faces in use that would be given another name, or that agree with none of the person's other files."""
     in_use = known.in_use
-    open_to_doubt = np.flatnonzero(in_use & ~known.confirmed)
-    files = [open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt]) if len(rows) < in_use.sum()]
+    used, open_to_doubt = in_use.sum(), np.flatnonzero(in_use & ~known.confirmed)
+    files = [open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt]) if len(rows) < used]
     if not files:
         return
     sums = np.array([known.directions[rows].sum(0) for rows in files])
-    vectors = at_unit_length(sums / np.array([len(rows) for rows in files], np.float32)[:, None])
+    vectors = at_unit_length(sums)
     own = np.vecdot(facing(vectors), at_unit_length(known.directions[in_use].sum(0) - sums))
     bars, too_low = np.maximum(own, matcher.threshold(0.01)), own < matcher.population.beyond_strangers(2)
     contested = matcher.directory.may_have_rivals(vectors, person, bars)

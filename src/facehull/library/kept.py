@@ -9,7 +9,6 @@ from facehull.arrays import Matrix
 from facehull.core.samples import unit_rows
 from facehull.errors import UsageError
 from facehull.face import Face
-from facehull.fitted import load_fitted
 from facehull.library.identification import Namer
 from facehull.library.session import Session
 from facehull.library.verify import Comparison
@@ -17,7 +16,7 @@ from facehull.options import DESCRIPTORS, STRANGER_RATE, check_choice, check_rat
 from facehull.results import Match, Verdict
 from facehull.store.faces import NOWHERE
 from facehull.vision.descriptors import block_count, space_of
-from facehull.vision.population import Population
+from facehull.vision.population import Population, fitted_population
 
 Kept = Any
 """A descriptor as a sequence of numbers, or a `Face` that has one; or a sequence of either."""
@@ -30,9 +29,9 @@ def compare(a: Kept, b: Kept, *, space: str | None = None, stranger_rate: float 
     """
     space = space or next((face.space for face in _faces_in(a) if face.space), "sface")
     check_choice("space", space, DESCRIPTORS)
-    population = Population.restore(load_fitted(f"population_{space}"))
-    sides = (as_described(side, space, population) for side in (a, b))
-    return Comparison(population).verdict(next(sides), next(sides), check_rate(stranger_rate))
+    population = fitted_population(space)
+    first, second = (as_described(side, space, population) for side in (a, b))
+    return Comparison(population).verdict(first, second, check_rate(stranger_rate))
 
 
 def compare_in(session: Session, a: Kept, b: Kept, space: str | None) -> Verdict:

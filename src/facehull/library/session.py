@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksUnavailableError
-from facehull.fitted import load_fitted
 from facehull.library.exemplars import remake_templates
 from facehull.library.packing import Packs
 from facehull.library.rebuilding import rebuild
@@ -20,7 +19,7 @@ from facehull.store.database import LOCK_TIMEOUT, Database
 from facehull.store.settings import Settings, read_settings, read_value, write_settings, write_value
 from facehull.vision.descriptors import block_count
 from facehull.vision.engine import Engine, load_engine
-from facehull.vision.population import Population, load_calibration
+from facehull.vision.population import Population, fitted_population, load_calibration
 
 if TYPE_CHECKING:
     from facehull.matching.trained_model import TrainedModel
@@ -163,7 +162,7 @@ class Session:
 
     def _population_of(self, settings: Settings) -> Population:
         if (network := optional_path(settings.network)) is None:
-            return Population.restore(load_fitted(f"population_{settings.descriptor}"))
+            return fitted_population(settings.descriptor)
         population = load_calibration(network, settings.identity)
         if population.fingerprint != settings.calibration:
             raise ModelError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")

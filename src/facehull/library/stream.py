@@ -5,13 +5,13 @@ import time as clock
 from collections.abc import Callable
 from dataclasses import replace
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from facehull.errors import UsageError
 from facehull.library.identification import Namer
 from facehull.matching.matcher import Decision
+from facehull.media.clip import thumbnail_of
 from facehull.media.photo import photo_of
 from facehull.results import Match
 from facehull.scanning.clips import face_of_track
@@ -44,10 +44,7 @@ class Stream:
             raise UsageError(f"frames must come in order of time, but {now} follows {self._time}")
         duration = 0.0 if self._time is None else now - self._time
         self._time = now
-        thumbnail = cv2.cvtColor(
-            cv2.resize(photo.pixels, (64, 36), interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY
-        )
-        if interval := self._pacer.judge(now, duration, thumbnail):
+        if interval := self._pacer.judge(now, duration, thumbnail_of(photo.pixels)):
             self._tracker.step(
                 Look(now, max(duration, 0.01), photo.pixels, faces_in_frame(self._engine, photo.pixels), interval)
             )

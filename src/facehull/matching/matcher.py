@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facehull.arrays import Indices, Matrix
+from facehull.arrays import Matrix
 from facehull.core.likeness import likeness
-from facehull.core.samples import group_rows
 from facehull.face import Face
-from facehull.matching.calibration import learn_thresholds, sample_rows
 from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
-from facehull.matching.roster import Directory, template_of
+from facehull.matching.roster import Directory
 from facehull.matching.strangers import CLEARLY, Strangers
 from facehull.options import STRANGER_RATE
 from facehull.parallel import batched
@@ -46,21 +44,6 @@ class Matcher:
     chooser: Chooser = field(default_factory=HullChooser)
     refusals: Mapping[int, Matrix] = field(default_factory=dict)
     """For a person, the directions of faces that are not theirs."""
-
-    @classmethod
-    def learn(cls, descriptors: Matrix, labels: Indices, population: Population) -> "Matcher":
-        """A matcher held in memory alone. A gallery builds the same from its stored parts."""
-        directions = population.directions(descriptors)
-        templates = {int(labels[rows[0]]): template_of(directions[rows], rows) for rows in group_rows(labels)}
-        sample = sample_rows(labels)
-        thresholds = learn_thresholds(directions[sample], labels[sample], templates, population)
-        means = np.array([template.mean for template in templates.values()])
-        people = np.array(list(templates))
-        own = thresholds.own(population, people, means)
-        directory = Directory(
-            people, means, lambda some: {p: templates[p] for p in some.tolist()}, thresholds.space, own
-        )
-        return cls(population, directory, thresholds.strangers)
 
     def threshold(self, rate: float) -> float:
         return self.strangers.threshold(rate, self.directory.size)

@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
+
 from facehull.arrays import Pixels
 from facehull.errors import UsageError
 
 THUMBNAIL_SIZE = (64, 36)
+
+
+def thumbnail_of(pixels: Pixels) -> Pixels:
+    return cv2.cvtColor(cv2.resize(pixels, THUMBNAIL_SIZE, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError
 from facehull.files import replacing
-from facehull.media.clip import THUMBNAIL_SIZE, Clip, Frame
+from facehull.media.clip import Clip, Frame, thumbnail_of
 from facehull.media.opening import check_size, naming_the_cause, open_picture
 from facehull.media.pixels import as_rgb
 
@@ -134,6 +133,5 @@ def _pixels_of(image: Image.Image, index: int) -> Pixels:
 
 
 def _frame(time: float, duration: float, size: tuple[int, int], pixels: Pixels) -> Frame:
-    small = cv2.cvtColor(cv2.resize(pixels, THUMBNAIL_SIZE, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY)
     room = (0, size[1] - pixels.shape[0]), (0, size[0] - pixels.shape[1]), (0, 0)
-    return Frame(time, duration, size, small, partial(np.pad, pixels, room, constant_values=255))
+    return Frame(time, duration, size, thumbnail_of(pixels), partial(np.pad, pixels, room, constant_values=255))

@@ -48,8 +48,7 @@ class FaceSet:
     def required(self) -> Self:
         if self.found.any():
             return self
-        causes = (f"{each.source}: {each.cause}" for each in self.unreadable)
-        raise NoFaceError(next(causes, "found no faces; if the pictures are face crops, use --aligned"))
+        raise no_faces_error(self.unreadable)
 
     def files(self) -> list[Indices]:
         """The rows of each file, in their order. A clip's frames are one probe."""
@@ -61,6 +60,11 @@ class FaceSet:
     @property
     def labels(self) -> Indices:
         return np.unique(self.names, return_inverse=True)[1]
+
+
+def no_faces_error(unreadable: Iterable[Problem]) -> NoFaceError:
+    causes = (f"{each.source}: {each.cause}" for each in unreadable)
+    return NoFaceError(next(causes, "found no faces; if the pictures are face crops, use --aligned"))
 
 
 def read_face_set(

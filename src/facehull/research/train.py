@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from facehull.matching.trained_model import TrainedModel, is_model_file, save_ar
 from facehull.media.sources import Item, Sources, items_of
 from facehull.options import Options, PathLike, check_choice
 from facehull.parallel import batched, ordered_map, single_threaded_blas
-from facehull.research.face_set import FaceSet, face_set_of, read_face_set
+from facehull.research.face_set import FaceSet, no_faces_error, read_face_set
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
 from facehull.vision.engine import Engine, load_engine_asked
@@ -182,7 +182,7 @@ def _described(
     if sum(len(part["names"]) for part in parts) < 2:
         checkpoints.clear()
         if not parts:
-            replace(face_set_of([], engine), unreadable=tuple(unreadable)).required()
+            raise no_faces_error(unreadable)
         raise UsageError("training needs a folder with at least two faces, and works well from a few hundred")
     descriptors, names, sources = (
         np.concatenate([part[name] for part in parts]) for name in ("descriptors", "names", "sources")

@@ -12,7 +12,6 @@ from facehull.arrays import Pixels
 from facehull.core.samples import unit_rows
 from facehull.errors import NetworksUnavailableError
 from facehull.face import Crop, Sample
-from facehull.fitted import load_fitted
 from facehull.media.photo import Photo, decode_crop
 from facehull.options import Setup
 from facehull.vision import embedding
@@ -21,7 +20,7 @@ from facehull.vision.crops import crop_of, detection_in
 from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor, space_of
 from facehull.vision.detection import Detection, Detector, overlap
 from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
-from facehull.vision.population import Population, load_calibration
+from facehull.vision.population import Population, fitted_population, load_calibration
 from facehull.vision.search import search_frame, search_photo
 from facehull.vision.viola_jones import ViolaJones
 from facehull.vision.yunet import YuNet
@@ -43,7 +42,7 @@ class Engine:
     def population(self) -> Population:
         if self.setup.network is not None:
             return load_calibration(self.setup.network, self.descriptor.identity)
-        return Population.restore(load_fitted(f"population_{self.setup.descriptor}"))
+        return fitted_population(self.setup.descriptor)
 
     @property
     def space(self) -> str:

@@ -12,6 +12,7 @@ from facehull.core.likeness import directions_of
 from facehull.core.samples import unit_rows
 from facehull.errors import ModelError
 from facehull.files import replacing
+from facehull.fitted import load_fitted
 
 CALIBRATION_FILE = "calibration.npz"
 RELIABLE_SEPARATION = 3.5
@@ -79,6 +80,10 @@ class Population:
     def restore(cls, state: State) -> "Population":
         figures = {name: float(state[name]) for name in _FIGURES if name in state}
         return cls(state["mean"], kinds=Kinds.restore(state), **figures)
+
+
+def fitted_population(descriptor: str | None) -> Population:
+    return Population.restore(load_fitted(f"population_{descriptor}"))
 
 
 def save_calibration(folder: Path, identity: str, population: Population) -> Path:

@@ -6,14 +6,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, Field
 
-from facehull.errors import UnreadableError
 from facehull.outputs.records import DetectedRecord, detected_record
 from facehull.results import Verdict
 from facehull.scanning.detect import detect_each
 from facehull.scanning.drawn import box_from
 from facehull.vision.engine import load_engine
 from facehull.web.context import Shared
-from facehull.web.uploads import SpoolingRoute, items_from
+from facehull.web.uploads import SpoolingRoute, items_from, refuse_if_none_was_read
 
 router = APIRouter(tags=["descriptors"], route_class=SpoolingRoute)
 Space = Annotated[str | None, Field(description="As `/detect` gave it. It must be the gallery's.")]
@@ -54,8 +53,7 @@ def detect(
             engine = load_engine(replace(engine.setup, descriptor=descriptor, network=None))
         boxes = list(map(box_from, box)) if box else None
         scans = list(detect_each(items, engine, session.workers(), descriptors, boxes))
-    if all(scan.error and not scan.size for scan in scans):
-        raise UnreadableError("; ".join(f"{scan.source}: {scan.error}" for scan in scans[:3]))
+    refuse_if_none_was_read(scans)
     return list(map(detected_record, scans))
 
 

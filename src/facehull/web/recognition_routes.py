@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response, UploadFile
 from starlette.exceptions import HTTPException
 
-from facehull.errors import UnreadableError
 from facehull.options import Progress
 from facehull.outputs.preview import preview
 from facehull.outputs.records import IdentifiedRecord, identified_record
 from facehull.results import Verdict
 from facehull.web.context import AS_JOB, AsJob, Shared
 from facehull.web.responses import of_type
-from facehull.web.uploads import SpoolingRoute, items_from
+from facehull.web.uploads import SpoolingRoute, items_from, refuse_if_none_was_read
 
 router = APIRouter(tags=["recognition"], route_class=SpoolingRoute)
 
@@ -33,8 +32,7 @@ def identify(
 
     def work(progress: Progress) -> Any:
         results = list(shared.gallery.identify_each(items, as_set=as_set, explain=explain, progress=progress))
-        if all(result.error and not result.size for result in results):
-            raise UnreadableError("; ".join(f"{result.source}: {result.error}" for result in results[:3]))
+        refuse_if_none_was_read(results)
         return [identified_record(result, paths=paths) for result in results]
 
     return shared.run(work, job, resources)

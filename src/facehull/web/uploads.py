@@ -3,7 +3,7 @@
 import io
 import tempfile
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
@@ -15,6 +15,8 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from facehull.errors import UnreadableError
 from facehull.media.sources import Item, Nameless
+from facehull.results import Identified
+from facehull.scanning.scan import Scan
 
 MOST_FILES = 1000
 _KEPT_IN_MEMORY = 2**22
@@ -134,6 +136,11 @@ class SpoolingRoute(APIRoute):
                 return await handle(request)
 
         return spooling
+
+
+def refuse_if_none_was_read(results: Sequence[Identified | Scan]) -> None:
+    if all(result.error and not result.size for result in results):
+        raise UnreadableError("; ".join(f"{result.source}: {result.error}" for result in results[:3]))
 
 
 def items_from(uploads: list[UploadFile], *, in_folders: bool = False) -> tuple[list[Item], ExitStack]:
