@@ -49,7 +49,7 @@ def same_faces(ours, theirs):
 
 
 def one_sface_call():
-    network, crop = load_engine(NEURAL).descriptor._network, np.zeros((112, 112, 3), np.uint8)
+    network, crop = load_engine(NEURAL).descriptor.network, np.zeros((112, 112, 3), np.uint8)
     return call(lambda: [network(crop) for _ in range(200)], 200)
 
 

@@ -12,14 +12,17 @@ import numpy as np
 from facehull.arrays import Matrix, Pixels
 from facehull.errors import ModelError, cause_of
 from facehull.files import sha256_of
+from facehull.fitted import FOLDER, load_fitted
 from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
 from facehull.vision.detection import Detection
+from facehull.vision.integer_layers import integers_are_faster, with_integer_layers
 from facehull.vision.lighting import lit_face
 from facehull.vision.model_files import SFACE
 from facehull.vision.runtime import Network, taking_rgb_bytes
 
 SIDE = 112
 DESCRIPTION_FILE = "network.toml"
+RANGES = "ranges"
 
 
 @dataclass(frozen=True)
@@ -42,27 +45,35 @@ class Embedding:
     needs_landmarks = True
     blocks = 1
 
-    def __init__(self, path: Path, identity: str, expects: NetworkInput) -> None:
-        self.identity = identity
-        self._path = path
-        self._network = Network(path, identity, expects.adapt)
+    def __init__(self, network: Network, identity: str) -> None:
+        self.network, self.identity = network, identity
 
     def describe(self, pixels: Pixels, face: Detection) -> Matrix:
-        if face.landmarks is None:
-            crop = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        else:
-            crop = warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE))
-        crop = lit_face(crop)
-        vector = self._network(crop).reshape(1, -1)
+        crop = aligned_crop(pixels, face)
+        vector = self.network(crop).reshape(1, -1)
         if face.in_profile:  # So that a profile is like the same person's from the other side.
-            vector = (vector + self._network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2
+            vector = (vector + self.network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2
         if not np.isfinite(vector).all():
-            raise ModelError(f"{self._path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
+            raise ModelError(f"{self.network.path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
         return vector
 
 
-def sface(path: Path) -> Embedding:
-    return Embedding(path, f"sface {SFACE.sha256}", NetworkInput())
+def aligned_crop(pixels: Pixels, face: Detection) -> Pixels:
+    if face.landmarks is None:
+        return lit_face(cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+    return lit_face(warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE)))
+
+
+def sface(path: Path, *, exact: bool = False) -> Embedding:
+    """Unless it is to be `exact`, its dense layers run on integers, where that is faster."""
+    identity, adapt = f"sface {SFACE.sha256}", NetworkInput().adapt
+    if exact or not integers_are_faster():
+        return Embedding(Network(path, identity, adapt), identity)
+
+    def on_integers(model: Any) -> Any:
+        return with_integer_layers(adapt(model), list(load_fitted(RANGES).values()))
+
+    return Embedding(Network(path, f"{identity} on integers {sha256_of(FOLDER / f'{RANGES}.npz')}", on_integers), identity)
 
 
 def plugged_in(folder: Path) -> Embedding:
@@ -77,7 +88,7 @@ def plugged_in(folder: Path) -> Embedding:
         raise ModelError(f"{folder} must hold exactly one .onnx file, not {len(networks)}")
     expects = _read_description(folder / DESCRIPTION_FILE)
     identity = hashlib.sha256(repr((sha256_of(networks[0]), asdict(expects))).encode()).hexdigest()
-    return Embedding(networks[0], f"custom {identity}", expects)
+    return Embedding(Network(networks[0], f"custom {identity}", expects.adapt), f"custom {identity}")
 
 
 def _read_description(path: Path) -> NetworkInput:

@@ -22,7 +22,8 @@ def lit_face(crop: Pixels) -> Pixels:
 
 def lit_picture(pixels: Pixels) -> Pixels | None:
     """None unless nearly all of it is dark. What was well lit in it is washed out, so both need searching."""
-    sampled = np.sort(cv2.resize(pixels, (_SAMPLED_SIDE, _SAMPLED_SIDE), interpolation=cv2.INTER_NEAREST), axis=None)
+    sampled = cv2.resize(pixels, (_SAMPLED_SIDE, _SAMPLED_SIDE), interpolation=cv2.INTER_NEAREST)
+    sampled = np.sort(sampled, axis=None, kind="stable")  # For bytes, that is a radix sort.
     level, peak = float(sampled[len(sampled) * 9 // 10]), float(sampled[-1])
     if level >= DARK_PICTURE or peak <= 2 * _BLACK:
         return None

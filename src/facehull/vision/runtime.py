@@ -52,7 +52,7 @@ class Network:
 
     def __init__(self, path: Path, identity: str, adapt: Callable[[Any], Any]) -> None:
         """`adapt` makes the model take 1 x height x width x RGB bytes. `identity` must change when its result does."""
-        self._path, self._identity, self._adapt = path, identity, adapt
+        self.path, self._identity, self._adapt = path, identity, adapt
         self._exported: io.BytesIO | None = None
         self._idle: list[Any] = []
         self._loading = threading.Lock()
@@ -91,7 +91,7 @@ class Network:
                 return content[:-4]
         exported = io.BytesIO()
         try:
-            model = self._adapt(_core().read_model(self._path.read_bytes()))
+            model = self._adapt(_core().read_model(self.path.read_bytes()))
             _core().compile_model(model, "CPU", _settings()).export_model(exported)
         except RuntimeError as error:
             raise self._cannot_run(error) from error
@@ -101,7 +101,17 @@ class Network:
 
     def _cannot_run(self, error: RuntimeError) -> ModelError:
         reason = str(error).strip().splitlines()[-1]
-        return ModelError(f"{self._path} is not an ONNX network that facehull can run: {reason}")
+        return ModelError(f"{self.path} is not an ONNX network that facehull can run: {reason}")
+
+
+def constant(numbers: Any) -> Any:
+    return import_openvino().opset13.constant(np.array(numbers, np.float32, order="C"))
+
+
+def values_of(outputs: list[Any]) -> list[Matrix]:
+    """What parts of a graph come to that depend on no input, such as weights that are stored packed."""
+    exact = _settings() | {"INFERENCE_PRECISION_HINT": "f32"}
+    return list(_core().compile_model(import_openvino().Model(outputs, []), "CPU", exact)().values())
 
 
 def taking_rgb_bytes(model: Any, *, bgr: bool, channels_last: bool = False, mean: Any = 0, scale: Any = 1) -> Any:

@@ -1,8 +1,8 @@
 """The YuNet face detector (Wu, Peng and Yu, 2023)."""
 
-from functools import partial
+import math
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -11,10 +11,15 @@ from facehull.arrays import Matrix, Pixels
 from facehull.vision import close_look
 from facehull.vision.detection import Detection
 from facehull.vision.model_files import YUNET
-from facehull.vision.runtime import Network, import_openvino, taking_rgb_bytes
+from facehull.vision.runtime import Network
+from facehull.vision.yunet_graph import ANY_SHAPE, STRIDES, rearranged
 
-STRIDES = (8, 16, 32)
 WEAKEST = 0.4
+_LEAST_LOGIT = math.log(WEAKEST**2 / (1 - WEAKEST**2))
+_CLOSE_UP = (close_look.SIDE, close_look.SIDE)
+_LYING = ((768, 1024), (704, 1024), (576, 1024), (576, 768), (448, 768))
+_FIXED_SHAPES = (_CLOSE_UP, *_LYING, *((width, height) for height, width in _LYING))
+"""What cameras' photos and clips come to. A network of fixed shape is planned once, and runs a quarter faster."""
 
 
 class YuNet:
@@ -24,49 +29,40 @@ class YuNet:
     confirms = True
 
     def __init__(self, path: Path) -> None:
-        self._any_size = Network(path, f"{YUNET.sha256} any size", partial(_adapt, side=-1))
-        # A network of fixed size needs no planning on each call, which would double the cost of so small a one.
-        self._close_up = Network(path, f"{YUNET.sha256} {close_look.SIDE}", partial(_adapt, side=close_look.SIDE))
+        self._networks = {
+            shape: Network(path, f"{YUNET.sha256} with joined heads {shape}", partial(rearranged, shape=shape))
+            for shape in (ANY_SHAPE, *_FIXED_SHAPES)
+        }
 
     def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         height, width = pixels.shape[:2]
         padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        network = self._close_up if padded.shape[:2] == (close_look.SIDE, close_look.SIDE) else self._any_size
-        boxes, landmarks, scores = _decode(network(padded), *padded.shape[:2])
+        boxes, landmarks, scores = self._anchors_in(padded)
         sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
         return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
-        look = close_look.CloseLook(lambda view: _decode(self._close_up(view), *view.shape[:2]), pixels)
-        return look.refine(face, is_sure=face.score >= self.accepted)
+        return close_look.CloseLook(self._anchors_in, pixels).refine(face, is_sure=face.score >= self.accepted)
+
+    def _anchors_in(self, pixels: Pixels) -> tuple[Matrix, Matrix, Matrix]:
+        """Boxes, landmarks and scores of the anchors that see something like a face."""
+        height, width = pixels.shape[:2]
+        anchors = self._networks.get((height, width), self._networks[ANY_SHAPE])(pixels)
+        found = np.flatnonzero(np.minimum(anchors[:, 0], anchors[:, 1]) >= _LEAST_LOGIT)
+        scores = (1 + np.exp(-anchors[found, :2], dtype=np.float64)).prod(1) ** -0.5
+        found, scores = found[scores >= WEAKEST], scores[scores >= WEAKEST]
+        rows, grid = anchors[found], _grid(height, width)[found]
+        points = (rows[:, 2:].reshape(-1, 7, 2) + grid[:, None, :2]) * grid[:, None, 2:]
+        extents = np.exp(rows[:, 4:6]) * grid[:, 2:] / 2
+        return np.hstack([points[:, 0] - extents, points[:, 0] + extents]), points[:, 2:], scores
 
 
-def _adapt(model: Any, side: int) -> Any:
-    """Set the size (-1 for any), and join the outputs into one row an anchor: class, object, box, landmarks."""
-    openvino = import_openvino()
-    model.reshape([1, 3, side, side])
-    heads = {result.output(0).any_name: result.input_value(0) for result in model.get_results()}
+@lru_cache(16)
+def _grid(height: int, width: int) -> Matrix:
+    """Each anchor's column, row and stride."""
     levels = [
-        openvino.opset13.concat([heads[f"{head}_{stride}"] for head in ("cls", "obj", "bbox", "kps")], 2)
+        np.broadcast_arrays(np.arange(width // stride), np.arange(height // stride)[:, None], float(stride))
         for stride in STRIDES
     ]
-    return taking_rgb_bytes(openvino.Model([openvino.opset13.concat(levels, 1)], model.get_parameters()), bgr=True)
-
-
-def _decode(anchors: Matrix, height: int, width: int) -> tuple[Matrix, Matrix, Matrix]:
-    """Boxes, landmarks and scores of the anchors that see something like a face."""
-    found = np.flatnonzero(anchors[:, 0] * anchors[:, 1] >= WEAKEST**2)
-    if not len(found):
-        return np.empty((0, 4)), np.empty((0, 5, 2)), np.empty(0)
-    rows = anchors[found].astype(np.float64)
-    starts = np.cumsum([0] + [(height // stride) * (width // stride) for stride in STRIDES])
-    level = np.searchsorted(starts, found, side="right") - 1
-    stride = np.array(STRIDES)[level]
-    row, column = np.divmod(found - starts[level], width // stride)
-    cell, stride = np.column_stack([column, row]), stride[:, None]
-    scores = np.sqrt(rows[:, 0].clip(0, 1) * rows[:, 1].clip(0, 1))
-    sizes = np.exp(rows[:, 4:6]) * stride
-    corners = (cell + rows[:, 2:4]) * stride - sizes / 2
-    landmarks = (rows[:, 6:].reshape(-1, 5, 2) + cell[:, None]) * stride[:, None]
-    return np.hstack([corners, corners + sizes]), landmarks, scores
+    return np.vstack([np.stack(level, -1).reshape(-1, 3) for level in levels])

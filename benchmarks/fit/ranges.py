@@ -1,0 +1,69 @@
+"""Measure the range of each channel that SFace's dense layers are given, on `fairface/fit` and spoiled copies of it.
+
+Then report, on other sets, the cosine between each face's descriptor on integers and its exact one.
+"""
+
+import numpy as np
+
+from benchmarks.data import DATA
+from facehull.core.samples import evenly_spaced, unit_rows
+from facehull.fitted import FOLDER
+from facehull.media.sources import Item
+from facehull.options import Setup
+from facehull.parallel import ordered_map
+from facehull.research.spoiling import SPOILERS
+from facehull.vision import runtime
+from facehull.vision.embedding import RANGES, NetworkInput, aligned_crop, sface
+from facehull.vision.engine import load_engine
+from facehull.vision.integer_layers import dense_layers
+from facehull.vision.model_files import SFACE, locate
+
+COVERED, HEADROOM = 0.99, 1.2
+"""A range is this many times what holds all the values of this share of the faces."""
+CHANNELS_BEFORE_FLATTENING = 1024
+
+
+def crops_of(folder, count, *, spoil=False):
+    engine = load_engine(Setup("neural", "pixels"))
+    files = sorted(path for path in (DATA / folder).rglob("*") if path.is_file())
+
+    def crops(number):
+        photo, faces = engine.find(Item("", files[number]).photo())
+        views, random = [photo.pixels], np.random.default_rng(number)
+        if spoil and faces and random.random() < 0.3:
+            views.append(SPOILERS[random.choice(list(SPOILERS))](photo.pixels, faces[0], random))
+        return [aligned_crop(view, face) for face in faces[:1] for view in views]
+
+    return [crop for found in ordered_map(crops, evenly_spaced(len(files), count)) for crop in found]
+
+
+def measured_ranges(path, crops):
+    openvino, widths = runtime.import_openvino(), []
+
+    def with_taps(model):
+        ops, model, taps = openvino.opset13, NetworkInput().adapt(model), []
+        for layer in dense_layers(model):
+            widths.append(min(layer.get_input_shape(0)[1], CHANNELS_BEFORE_FLATTENING))
+            values = ops.reshape(layer.input_value(0), [1, 1, widths[-1], -1], special_zero=False)
+            taps.append(ops.concat([ops.negative(ops.reduce_min(values, 3)), ops.reduce_max(values, 3)], 1))
+        return openvino.Model([ops.concat(taps, 2)], model.get_parameters())
+
+    with_taps(openvino.Core().read_model(path))
+    starts = np.cumsum(widths[:-1])
+    extremes = np.array(list(ordered_map(runtime.Network(path, f"{SFACE.sha256} with taps", with_taps), crops)))
+    return np.split(np.quantile(extremes, COVERED, 0).clip(0) * [[-HEADROOM], [HEADROOM]], starts, axis=1)
+
+
+def main():
+    path = locate(SFACE, None)
+    ranges = measured_ranges(path, crops_of("fairface/fit", 3000, spoil=True))
+    np.savez_compressed(FOLDER / f"{RANGES}.npz", *(each.astype(np.float16) for each in ranges))
+    networks = sface(path).network, sface(path, exact=True).network
+    for folder in ("fairface/test", "lfw/images", "wild83/probe", "yale-b", "fgnet"):
+        crops = crops_of(folder, 300)
+        cosines = np.vecdot(*(unit_rows(np.array(list(ordered_map(each, crops)))) for each in networks))
+        print(f"{folder}: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
+
+
+if __name__ == "__main__":
+    main()
