@@ -1,5 +1,7 @@
 """The command line: arguments, words and exit codes. Commands import what they need, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -70,6 +72,8 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]  # Its model converter, slow to import.
+    gc.set_threshold(20_000)  # Importing makes many objects and no garbage, and neither needs collecting at the end.
+    atexit.register(gc.freeze)
     warnings.simplefilter("ignore")
     warnings.simplefilter("default", FallbackWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"facehull: {message}")

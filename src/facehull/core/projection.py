@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
+from facehull.core.least_squares import non_negative_least_squares
 from facehull.core.samples import as_samples
 from facehull.errors import UsageError
 from facehull.parallel import ordered_map, single_threaded_blas
@@ -19,7 +20,7 @@ _ROWS_A_TASK = 128
 
 
 class _StartUp:
-    """Loading Numba takes a second, in which SciPy's NNLS gets through about a thousand small projections."""
+    """Loading Numba takes a second, in which NumPy gets through about a thousand small projections."""
 
     work_left = 20_000_000
 
@@ -83,10 +84,8 @@ class Hull:
 
     def _solve_by_nnls(self, sample: Matrix) -> Matrix:
         """With p = u - x, the w >= 0 that minimises |P w|^2 + (1 - sum(w))^2 is a multiple of the hull's weights."""
-        from scipy.optimize import nnls
-
         system = np.vstack([(self._corners - (sample - self._origin) / self._scale).T, np.ones(len(self))])
-        weights = nnls(system, np.append(np.zeros(len(system) - 1), 1), maxiter=100 * len(self))[0]
+        weights = non_negative_least_squares(system, np.append(np.zeros(len(system) - 1), 1))
         weights[weights < 1e-13 * weights.sum()] = 0
         return weights / weights.sum()
 

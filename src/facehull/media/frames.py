@@ -3,16 +3,14 @@
 from typing import Any
 
 import av
-import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from facehull.arrays import Pixels
 from facehull.media.hdr import HDR_TRANSFERS, to_standard_range
+from facehull.media.pixels import DisplayMatrix, turned
 
 Size = tuple[int, int]
-DisplayMatrix = tuple[int, int, int, int]
-"""a, b, c, d, which send (x, y) to (ax + cy, bx + dy)."""
 _UNTAGGED = 2
 _LARGEST_STANDARD_DEFINITION = (1024, 576)
 
@@ -32,12 +30,7 @@ def shown_pixels(frame: Any, fitted: Size, size: Size, matrix: DisplayMatrix) ->
     if fitted != size:
         across, down = np.subtract(size, fitted)
         rgb = np.pad(rgb, ((down // 2, down - down // 2), (across // 2, across - across // 2), (0, 0)))
-    a, b, c, d = matrix
-    if abs(b) > abs(a):
-        rgb, a, d = cv2.transpose(rgb), c, b
-    if a < 0 or d < 0:
-        rgb = cv2.flip(rgb, -1 if a < 0 and d < 0 else int(a < 0))
-    return np.ascontiguousarray(rgb)
+    return turned(rgb, matrix)
 
 
 def deinterlaced(frame: Any, before: Any) -> Any:

@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageChops, ImageOps, IptcImagePlugin, PngImagePlugin
+from PIL import ExifTags, Image, IptcImagePlugin, PngImagePlugin
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
+from facehull.media import jpeg
 from facehull.media.opening import check_size, naming_the_cause, open_picture
-from facehull.media.pixels import as_rgb
+from facehull.media.pixels import as_rgb, upright
 from facehull.media.slides import has_slides
 from facehull.media.times import first_time
 
 _HELD_WHOLE = 60_000_000
-_JPEG_PASS, _JPEG_END = b"\xff\xda", b"\xff\xd9"
-_LAST_BLOCKS, _SLIGHT_LOSS, _FEW_BYTES = 24, 0.02, 1000
 _LONGEST_JPEG_SIDE = 65_500
 _EXIF_ORIENTATION = 0x0112
 _IPTC_CHARSET, _IPTC_KEYWORDS = (1, 90), (2, 25)
@@ -60,7 +59,7 @@ def read_photo(file: IO[bytes], at_least: int | None = None) -> Photo:
         try:
             return _decode(image, at_least)
         except OSError:
-            if image.format != "JPEG" or not (mended := _mended(file)):
+            if image.format != "JPEG" or not (mended := jpeg.mended(file)):
                 raise
             return _decode(mended, at_least)
 
@@ -84,10 +83,11 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
         picture = Image.fromarray(picture)
     check_size(*picture.size)
     try:
-        upright = ImageOps.exif_transpose(picture)
+        picture.load()
+        pixels = upright(as_rgb(picture), picture.getexif().get(_EXIF_ORIENTATION))
     except (OSError, ValueError) as error:
         raise UnreadableError(f"damaged or closed picture: {cause_of(error)}") from error
-    return Photo(as_rgb(upright), upright.size)
+    return Photo(pixels, (pixels.shape[1], pixels.shape[0]))
 
 
 def metadata_of(path: Path) -> Metadata:
@@ -148,34 +148,22 @@ def encode_like(photo: Photo, pixels: Pixels, comment: str) -> tuple[bytes, str]
     return encoded.getvalue(), ".jpg"
 
 
-def decode_crop(jpeg: bytes) -> Pixels:
-    return read_photo(io.BytesIO(jpeg)).pixels
+def decode_crop(content: bytes) -> Pixels:
+    return read_photo(io.BytesIO(content)).pixels
 
 
 def _decode(image: Image.Image, at_least: int | None) -> Photo:
-    check_size(*image.size)
-    full_short_side, full_side = sorted(image.size)
-    at_least = at_least or full_side
-    if full_side >= 2 * at_least and image.format in ("JPEG", "MPO"):
+    check_size(*(stored_size := image.size))
+    short_side, full_side = sorted(stored_size)
+    at_least, pixels = at_least or full_side, None
+    if image.format in jpeg.FORMATS:
         image.draft(None, (max(1, image.width * at_least // full_side), max(1, image.height * at_least // full_side)))
-    image.load()
-    ImageOps.exif_transpose(image, in_place=True)
-    size = (full_side, full_short_side) if image.width >= image.height else (full_short_side, full_side)
+        pixels = jpeg.decoded_directly(image, stored_size)
+    if pixels is None:
+        image.load()
+        is_huge = image.width * image.height > _HELD_WHOLE
+        pixels = as_rgb(image, max(max(image.size) // at_least, 1) if is_huge else 1)
+    pixels = upright(pixels, image.getexif().get(_EXIF_ORIENTATION))
+    size = (full_side, short_side) if pixels.shape[1] >= pixels.shape[0] else (short_side, full_side)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
-    pixels = as_rgb(image, max(max(image.size) // at_least, 1) if image.width * image.height > _HELD_WHOLE else 1)
     return Photo(pixels, size, profile, image.format in ("PNG", "GIF", "BMP", "PPM"))
-
-
-def _mended(file: IO[bytes]) -> Image.Image | None:
-    """A JPEG that lacks only its last bytes. What is missing shows where two made-up endings give two pictures."""
-    file.seek(0)
-    content = file.read().removesuffix(b"\xff")
-    endings = [io.BytesIO(content + filling + _JPEG_END) for filling in (b"", b"\x5a\xa5" * 32)]
-    first, second = (open_picture(each) for each in endings)
-    difference = ImageChops.difference(first, second).getbbox(alpha_only=False)
-    lost_rows = first.height - difference[1] if difference else 0
-    if first.info.get("progressive") and lost_rows < first.height:  # There a few bytes may reach over many rows.
-        in_last_pass = len(content) - content.rfind(_JPEG_PASS)
-        if in_last_pass * lost_rows / (first.height - lost_rows) < min(_FEW_BYTES, len(content) / 20):
-            return first
-    return first if lost_rows <= max(min(_LAST_BLOCKS, first.height / 4), _SLIGHT_LOSS * first.height) else None

@@ -1,7 +1,8 @@
-"""Any of Pillow's modes as 8-bit RGB."""
+"""Any of Pillow's modes as upright 8-bit RGB."""
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -9,6 +10,18 @@ from facehull.arrays import Pixels
 
 _DEEP_GREY_RANGES = (1, 255, 1023, 4095, 16383, 65535)
 _PIXELS_A_BAND = 2**22
+
+DisplayMatrix = tuple[int, int, int, int]
+"""a, b, c, d, which send (x, y) to (ax + cy, bx + dy)."""
+_EXIF_MATRICES: dict[object, DisplayMatrix] = {
+    2: (-1, 0, 0, 1),
+    3: (-1, 0, 0, -1),
+    4: (1, 0, 0, -1),
+    5: (0, 1, 1, 0),
+    6: (0, 1, -1, 0),
+    7: (0, -1, -1, 0),
+    8: (0, -1, 1, 0),
+}
 
 
 def as_rgb(image: Image.Image, reduction: int = 1) -> Pixels:
@@ -25,6 +38,21 @@ def as_rgb(image: Image.Image, reduction: int = 1) -> Pixels:
         reduced = band.convert("RGB").reduce(reduction)
         pixels[top // reduction : top // reduction + reduced.height] = np.asarray(reduced)
     return pixels
+
+
+def upright(pixels: Pixels, exif_orientation: object) -> Pixels:
+    return turned(pixels, _EXIF_MATRICES.get(exif_orientation, (1, 0, 0, 1)))
+
+
+def turned(pixels: Pixels, matrix: DisplayMatrix) -> Pixels:
+    a, b, c, d = matrix
+    own = None
+    if abs(b) > abs(a):
+        pixels = own = cv2.transpose(pixels)
+        a, d = c, b
+    if a < 0 or d < 0:
+        pixels = cv2.flip(pixels, -1 if a < 0 and d < 0 else int(a < 0), own)
+    return np.ascontiguousarray(pixels)
 
 
 def _bands(image: Image.Image, multiple: int = 1) -> Iterator[tuple[int, Image.Image]]:

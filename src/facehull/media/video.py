@@ -14,8 +14,9 @@ from av.video.reformatter import VideoReformatter
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
 from facehull.media.clip import THUMBNAIL_SIZE, Clip, Frame
-from facehull.media.frames import DisplayMatrix, Size, deinterlaced, shown_pixels, shown_size
+from facehull.media.frames import Size, deinterlaced, shown_pixels, shown_size
 from facehull.media.opening import check_size
+from facehull.media.pixels import DisplayMatrix
 from facehull.media.times import first_time
 
 # FFmpeg also opens playlists and scripts, which name other files and addresses. Only real containers are let through.

@@ -14,10 +14,11 @@ FIVE_POINTS = np.array(
 
 def similarity_transform(source: Matrix, target: Matrix) -> Matrix:
     """The 2 x 3 rotation, scaling and shift that best carries `source` to `target`, by least squares."""
-    z, w = source @ (1, 1j), target @ (1, 1j)
-    centred = z - z.mean()
-    factor = np.vdot(centred, w) / max(np.vdot(centred, centred).real, 1e-9) or 1e-3
-    shift = w.mean() - factor * z.mean()
+    z, w = ([complex(x, y) for x, y in points.tolist()] for points in (source, target))  # Too few to repay NumPy.
+    middle = sum(z) / len(z)
+    spread = max(sum(abs(point - middle) ** 2 for point in z), 1e-9)
+    factor = sum((point - middle).conjugate() * goal for point, goal in zip(z, w, strict=True)) / spread or 1e-3
+    shift = sum(w) / len(w) - factor * middle
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
 
 
@@ -27,7 +28,8 @@ def transform_points(points: Matrix, transform: Matrix) -> Matrix:
 
 def warp(pixels: Pixels, transform: Matrix, size: tuple[int, int]) -> Pixels:
     """`cv2.warpAffine` to `size` (width, height), smoothing first where it would skip pixels."""
-    zoom = float(np.sqrt(abs(np.linalg.det(transform[:, :2]))))
+    (a, b, _), (c, d, _) = transform.tolist()
+    zoom = abs(a * d - b * c) ** 0.5
     if zoom < 0.6:
         corners = np.array([[0, 0], [size[0], 0], [0, size[1]], size], float)
         needed = transform_points(corners, cv2.invertAffineTransform(transform))

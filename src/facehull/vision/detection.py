@@ -1,6 +1,7 @@
 """What a detector reports, and the geometry that every detector shares."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
@@ -30,23 +31,26 @@ class Detection:
     @property
     def size(self) -> float:
         """Side of the square with the box's area."""
-        return float(np.sqrt(max((self.box[2] - self.box[0]) * (self.box[3] - self.box[1]), 1.0)))
+        x1, y1, x2, y2 = self.box.tolist()
+        return math.sqrt(max((x2 - x1) * (y2 - y1), 1.0))
 
     @property
     def in_profile(self) -> bool:
         """Whether the head is turned so far that the nose is level with an eye, or beyond."""
         if self.landmarks is None:
             return False
-        eyes = self.landmarks[1] - self.landmarks[0]
-        return bool(abs((self.landmarks[2] - self.landmarks[:2].mean(0)) @ eyes) > 0.45 * (eyes @ eyes))
+        eyes, nose = self.landmarks[1:3] - self.landmarks[0]
+        return bool(abs((nose - eyes / 2) @ eyes) > 0.45 * (eyes @ eyes))
 
     def moved(self, scale: float | Matrix = 1.0, shift: Matrix | tuple[float, float] = (0.0, 0.0)) -> "Detection":
         """The same face after `point * scale + shift`."""
         landmarks = None if self.landmarks is None else self.landmarks * scale + shift
-        return replace(self, box=(self.box.reshape(2, 2) * scale + shift).ravel(), landmarks=landmarks)
+        return Detection((self.box.reshape(2, 2) * scale + shift).ravel(), landmarks, self.score, self.turns)
 
     def turned(self, turns: int, width: int, height: int) -> "Detection":
         """The same face after `np.rot90(picture, turns)` of a picture of this width and height."""
+        if not turns % 4:
+            return self
         points = (
             self.box.reshape(2, 2) if self.landmarks is None else np.vstack([self.box.reshape(2, 2), self.landmarks])
         )
@@ -84,7 +88,9 @@ def shrink(pixels: Pixels, side: float) -> tuple[Pixels, Matrix]:
     # Exact halving has a fast path in OpenCV; what remains is too little to alias.
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR), np.array([size[0] / width, size[1] / height])
+    if pixels.shape[1::-1] != size:
+        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
+    return pixels, np.array([size[0] / width, size[1] / height])
 
 
 def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matrix:

@@ -54,7 +54,9 @@ class Embedding:
         if face.in_profile:  # So that a profile is like the same person's from the other side.
             vector = (vector + self.network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2
         if not np.isfinite(vector).all():
-            raise ModelError(f"{self.network.path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}")
+            raise ModelError(
+                f"{self.network.path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}"
+            )
         return vector
 
 
@@ -73,7 +75,9 @@ def sface(path: Path, *, exact: bool = False) -> Embedding:
     def on_integers(model: Any) -> Any:
         return with_integer_layers(adapt(model), list(load_fitted(RANGES).values()))
 
-    return Embedding(Network(path, f"{identity} on integers {sha256_of(FOLDER / f'{RANGES}.npz')}", on_integers), identity)
+    return Embedding(
+        Network(path, f"{identity} on integers {sha256_of(FOLDER / f'{RANGES}.npz')}", on_integers), identity
+    )
 
 
 def plugged_in(folder: Path) -> Embedding:

@@ -53,41 +53,40 @@ class Network:
     def __init__(self, path: Path, identity: str, adapt: Callable[[Any], Any]) -> None:
         """`adapt` makes the model take 1 x height x width x RGB bytes. `identity` must change when its result does."""
         self.path, self._identity, self._adapt = path, identity, adapt
-        self._exported: io.BytesIO | None = None
-        self._idle: list[Any] = []
+        self._exported: Any = None
+        self._idle: dict[int, Any] = {}
+        """By the thread that used each last, whose core may still have it in its cache."""
         self._loading = threading.Lock()
         self._callers = threading.Semaphore(core_count())
 
     def __call__(self, pixels: Pixels) -> Matrix:
         """The network's first output."""
         with self._callers:
+            request = self._idle.pop(threading.get_ident(), None) or self._another_request()
             try:
-                request = self._idle.pop()
-            except IndexError:
-                request = self._new_request()
-            try:
-                request.infer({0: np.array(pixels[None], order="C")}, share_inputs=True, share_outputs=True)
+                request.infer({0: np.require(pixels[None], requirements="CW")}, share_inputs=True, share_outputs=True)
                 return request.get_output_tensor(0).data[0].astype(np.float32)
             except RuntimeError as error:
                 raise self._cannot_run(error) from error
             finally:
-                self._idle.append(request)
+                self._idle[threading.get_ident()] = request
 
-    def _new_request(self) -> Any:
+    def _another_request(self) -> Any:
+        with suppress(KeyError):
+            return self._idle.popitem()[1]
         with self._loading:
             if self._exported is None:
                 # An imported model reads its weights straight from this buffer, which must therefore outlive it.
-                self._exported = io.BytesIO(self._compiled_bytes())
-            self._exported.seek(0)
-            return _core().import_model(self._exported, "CPU", _settings()).create_infer_request()
+                self._exported = import_openvino().Tensor(self._compiled(), shared_memory=True)
+        return _core().import_model(self._exported, "CPU", _settings()).create_infer_request()
 
-    def _compiled_bytes(self) -> bytes:
+    def _compiled(self) -> Pixels:
         processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
         host = (import_openvino().__version__, platform.machine(), processor, _settings())
         cached = cache_folder() / "compiled" / hashlib.sha256(repr((self._identity, host)).encode()).hexdigest()[:32]
         with suppress(OSError):  # OpenVINO trusts its own cache blindly, so ours ends in a checksum.
-            content = cached.read_bytes()
-            if _checksum(memoryview(content)[:-4]) == content[-4:]:
+            content = np.fromfile(cached, np.uint8)
+            if _checksum(content[:-4].data) == content[-4:].tobytes():
                 return content[:-4]
         exported = io.BytesIO()
         try:
@@ -97,7 +96,7 @@ class Network:
             raise self._cannot_run(error) from error
         with suppress(UsageError):  # A read-only cache only costs time.
             write_file(cached, exported.getvalue() + _checksum(exported.getbuffer()))
-        return exported.getvalue()
+        return np.frombuffer(exported.getbuffer(), np.uint8)
 
     def _cannot_run(self, error: RuntimeError) -> ModelError:
         reason = str(error).strip().splitlines()[-1]

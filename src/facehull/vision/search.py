@@ -24,6 +24,8 @@ _MOST_HINTS = 3
 _IN_THE_DARK = 0.75
 """The score needed in a brightened picture, whose noise is brightened too."""
 _GLIMPSED = 32
+_NEARLY = 0.97
+"""Half of a 12-megapixel photo's half is this much of the detector's side, and halving is quicker than resizing."""
 ENOUGH_DETAIL = 56
 """A face smaller than this in a reduced decoding is described from the full-size picture."""
 
@@ -33,8 +35,10 @@ def search_photo(
 ) -> tuple[Photo, list[Detection]]:
     """The faces with their final landmarks, largest first, and the decoding that their coordinates refer to."""
     examined = partial(_examined, detector, photo, cache(full_size), weakest or detector.accepted)
-    turns, candidates = _search_any_way_up(detector, photo.pixels)
-    decoded, faces = examined(candidates, turns)
+    half = max(photo.pixels.shape[:2]) / 2
+    small, factors = shrink(photo.pixels, half if _NEARLY <= half / detector.side < 1 else detector.side)
+    turns, candidates = _search_any_way_up(detector, small)
+    decoded, faces = examined([face.moved(1 / factors) for face in candidates], turns)
     lying = Counter(face.turns for face in faces if face.score >= detector.certain)
     if lying and 2 * lying[usual := max(lying, key=lying.__getitem__)] > lying.total() and usual != turns:
         known = [face.moved(photo.scale / decoded.scale) for face in faces]
@@ -134,7 +138,7 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
 def _lying_beside(detector: Detector, pixels: Pixels, faces: list[Detection]) -> list[Detection]:
     """Hints of heads that lie on their side, about as large as the upright ones. So small a look costs little."""
     longer, largest = max(pixels.shape[:2]), max(face.size for face in faces if face.score >= detector.certain)
-    side = min(round(longer * _GLIMPSED / largest), min(longer, detector.side) // 4)
+    side = min(round(longer * _GLIMPSED / largest), longer // 4)
     if not detector.confirms or largest > longer / 3 or largest * side / longer < TINY:
         return []
     small, factors = shrink(pixels, side)

@@ -16,10 +16,11 @@ from facehull.vision.yunet_graph import ANY_SHAPE, STRIDES, rearranged
 
 WEAKEST = 0.4
 _LEAST_LOGIT = math.log(WEAKEST**2 / (1 - WEAKEST**2))
-_CLOSE_UP = (close_look.SIDE, close_look.SIDE)
-_LYING = ((768, 1024), (704, 1024), (576, 1024), (576, 768), (448, 768))
-_FIXED_SHAPES = (_CLOSE_UP, *_LYING, *((width, height) for height, width in _LYING))
-"""What cameras' photos and clips come to. A network of fixed shape is planned once, and runs a quarter faster."""
+_LYING = ((close_look.SIDE, close_look.SIDE), (256, 256), (448, 768), (576, 1024), (768, 1024))
+_FIXED_SHAPES = tuple(dict.fromkeys(shape for lying in _LYING for shape in (lying, lying[::-1])))
+"""What most photos and clips come to, the smallest first."""
+_SLOWER, _PLANNING = 1.3, 50_000
+"""At any other shape the network takes this many times as long, and as long as for so many pixels to plan."""
 
 
 class YuNet:
@@ -36,7 +37,8 @@ class YuNet:
 
     def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
         height, width = pixels.shape[:2]
-        padded = cv2.copyMakeBorder(pixels, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
+        rows, columns = _cheapest_shape(height + -height % 32, width + -width % 32)
+        padded = cv2.copyMakeBorder(pixels, 0, rows - height, 0, columns - width, cv2.BORDER_CONSTANT)
         boxes, landmarks, scores = self._anchors_in(padded)
         sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
@@ -56,6 +58,12 @@ class YuNet:
         points = (rows[:, 2:].reshape(-1, 7, 2) + grid[:, None, :2]) * grid[:, None, 2:]
         extents = np.exp(rows[:, 4:6]) * grid[:, 2:] / 2
         return np.hstack([points[:, 0] - extents, points[:, 0] + extents]), points[:, 2:], scores
+
+
+def _cheapest_shape(height: int, width: int) -> tuple[int, int]:
+    cost = _SLOWER * height * width + _PLANNING
+    fitting = (shape for shape in _FIXED_SHAPES if height <= shape[0] and width <= shape[1])
+    return next((shape for shape in fitting if shape[0] * shape[1] <= cost), (height, width))
 
 
 @lru_cache(16)
