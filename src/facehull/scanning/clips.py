@@ -25,7 +25,8 @@ def scan_clip(
     item: Item, engine: Engine, wanted: Wanted, jobs: int | None = None, progress: Callable[[float], None] | None = None
 ) -> Iterator[Scan]:
     """The clip's tracks, a few at a time. `progress` is told the share of the clip that is done."""
-    tracker = Tracker(engine, crops=wanted.crops, every_pose=wanted.every_pose, jobs=jobs)
+    describers = max(resolve_jobs(jobs) // 2, 1)  # Decoding and searching keep the other cores busy.
+    tracker = Tracker(engine, crops=wanted.crops, every_pose=wanted.every_pose, quality=wanted.quality, jobs=describers)
     pacer = Pacer(LOOK_EVERY / 2 if wanted.every_pose else LOOK_EVERY)
     end, size = 0.0, (0, 0)
     ended: list[Track] = []

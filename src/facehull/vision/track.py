@@ -1,5 +1,6 @@
 """One face followed through a clip: where it was, and a bounded sample of what it looked like."""
 
+import math
 from array import array
 from collections import deque
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ class Glimpse:
     face: Detection
     sample: Sample
     direction: Matrix
-    quality: float
+    quality: float | None
 
 
 class Track:
@@ -87,12 +88,13 @@ class Track:
 
     def distance(self, time: float, face: Detection) -> float:
         """From where the face was, or was heading, in face sizes. A change of size counts as distance too."""
-        tail = np.array(self._path[-10:]).reshape(-1, 5)
-        centres = (tail[:, 1:3] + tail[:, 3:]) / 2
-        ahead = centres[-1] + (centres[-1] - centres[0]) * (time - tail[-1, 0]) / max(tail[-1, 0] - tail[0, 0], 1e-3)
-        size = np.sqrt(max((tail[-1, 3:] - tail[-1, 1:3]).prod(), 1))
-        moved = min(np.linalg.norm(face.centre - centres[-1]), np.linalg.norm(face.centre - ahead))
-        return float(moved / size + abs(np.log(face.size / size)))
+        then, *before = self._path[-10:][:5]
+        last, x1, y1, x2, y2 = self._path[-5:]
+        centre, seen = complex(x1 + x2, y1 + y2) / 2, complex(*face.centre)
+        heading = (centre - complex(before[0] + before[2], before[1] + before[3]) / 2) / max(last - then, 1e-3)
+        size = math.sqrt(max((x2 - x1) * (y2 - y1), 1))
+        moved = min(abs(seen - centre), abs(seen - centre - heading * (time - last)))
+        return moved / size + abs(math.log(face.size / size))
 
     def likeness(self, direction: Matrix) -> float:
         """The nearest look allows for turns; the mean look keeps a slow dissolve from leading to someone else."""

@@ -47,10 +47,17 @@ class Look:
 
 class Tracker:
     def __init__(
-        self, engine: Engine, *, crops: bool = False, every_pose: bool = False, jobs: int | None = None
+        self,
+        engine: Engine,
+        *,
+        crops: bool = False,
+        every_pose: bool = False,
+        quality: bool = False,
+        jobs: int | None = None,
     ) -> None:
         self.tracks: list[Track] = []
         self._engine, self._crops, self._every_pose, self._jobs = engine, crops, every_pose, jobs
+        self._quality = quality
         self._previous: float | None = None
 
     def step(self, look: Look) -> list[Track]:
@@ -136,7 +143,7 @@ class Tracker:
             seen = replace(self._engine.detector.refine(look.pixels, seen), box=seen.box, score=seen.score)
         sample = self._engine.sample(look.pixels, seen, with_crop=self._crops, time=look.time)
         direction = self._engine.population.directions(sample.descriptor)[0]
-        return Glimpse(look.time, face, sample, direction, quality_of(look.pixels, seen))
+        return Glimpse(look.time, face, sample, direction, quality_of(look.pixels, seen) if self._quality else None)
 
     def _assign(self, look: Look, glimpses: dict[int, Glimpse], free: set[int], distances: Matrix) -> dict[int, Track]:
         """Pair described faces with the tracks within reach that they resemble, the most alike first."""
