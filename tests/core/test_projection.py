@@ -56,6 +56,7 @@ def test_any_hull_is_solved_exactly(seed, m, d, kind):
     elif kind == "tiny":
         archetypes, X = archetypes * 1e-9, X * 1e-9
     assert_optimal(X, archetypes, project_onto_hull(X, archetypes).toarray())
+    assert_optimal(X, archetypes, np.array([Hull(archetypes)._solve_by_nnls(x) for x in X]))
 
 
 def test_the_small_job_path_gives_the_kernels_weights():

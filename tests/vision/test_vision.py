@@ -38,11 +38,13 @@ def in_f32():
     return patch.dict(runtime._settings(), INFERENCE_PRECISION_HINT="f32")
 
 
-def test_yunet_is_decoded_as_opencv_decodes_it(models, three_faces):
-    opencv = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", (416, 160), 0.6)
-    expected = opencv.detect(three_faces[..., ::-1].copy())[1]
+@pytest.mark.parametrize("shape", [(160, 416), (448, 768)], ids=["any shape", "fixed shape"])
+def test_yunet_is_decoded_as_opencv_decodes_it(models, three_faces, shape):
+    tinted = (paste(texture(*shape[::-1]), three_faces, 0, 0) * (1, 0.85, 0.7)).astype(np.uint8)
+    opencv = cv2.FaceDetectorYN.create(str(models / YUNET.name), "", shape[::-1], 0.6)
+    expected = opencv.detect(tinted[..., ::-1].copy())[1]
     with in_f32():
-        found = from_the_left(YuNet(models / YUNET.name), three_faces)
+        found = from_the_left(YuNet(models / YUNET.name), tinted)
     assert len(found) == len(expected) == 3
     for face, row in zip(found, sorted(expected.tolist()), strict=True):
         np.testing.assert_allclose(
@@ -53,15 +55,15 @@ def test_yunet_is_decoded_as_opencv_decodes_it(models, three_faces):
 def test_the_processors_own_precision_gives_the_faces_that_f32_gives(models, three_faces):
     """With bf16 a neighbouring anchor may win, so boxes are compared by their overlap."""
 
-    def described():
-        detector, network = YuNet(models / YUNET.name), sface(models / SFACE.name)
+    def described(exact):
+        detector, network = YuNet(models / YUNET.name), sface(models / SFACE.name, exact=exact)
         faces = [detector.refine(three_faces, face) for face in from_the_left(detector, three_faces)]
         vectors = np.vstack([network.describe(three_faces, face) for face in faces])
         return np.array([face.box for face in faces]), unit_rows(vectors)
 
     with in_f32():
-        exact_boxes, exact = described()
-    boxes, descriptors = described()
+        exact_boxes, exact = described(exact=True)
+    boxes, descriptors = described(exact=False)
     assert overlap(boxes, exact_boxes).diagonal().min() > 0.85 and np.vecdot(descriptors, exact).min() > 0.98
 
 
@@ -74,8 +76,11 @@ def test_sface_gives_opencvs_descriptor_on_every_thread(models, orl):
         cv2.dnn.blobFromImage(cv2.FaceRecognizerSF.create(str(models / SFACE.name), "").alignCrop(picture, row)), "data"
     )
     expected = network.forward().ravel()
-    for descriptor in ordered_map(lambda _: engine.sample(picture, face).descriptor, range(12), jobs=4):
-        assert descriptor.ravel() @ expected / np.linalg.norm(expected) > 0.999
+    descriptors = np.vstack(list(ordered_map(lambda _: engine.sample(picture, face).descriptor, range(12), jobs=4)))
+    exact = sface(models / SFACE.name, exact=True).describe(picture, face)
+    assert (descriptors == descriptors[0]).all()
+    assert unit_rows(exact)[0] @ expected / np.linalg.norm(expected) > 0.999
+    assert descriptors[0] @ expected / np.linalg.norm(expected) > 0.995
 
 
 def test_a_face_that_fills_4000_pixels(engine, orl):

@@ -11,11 +11,16 @@ SIDE = 16
 MEAN_CHANGE, LARGEST_CHANGE = 1.0, 6
 """In grey levels, between two copies of one picture."""
 _KEY_STEP = 4
+_TALL = 1200
+"""From this height on, a cell may end on a whole row, which makes averaging several times quicker."""
 
 
 def miniature_of(pixels: Pixels) -> bytes:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    return cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA).tobytes()
+    if len(grey) >= _TALL:
+        bands = np.split(grey, np.rint(np.arange(1, SIDE) * len(grey) / SIDE).astype(int))
+        grey = np.vstack([cv2.reduce(band, 0, cv2.REDUCE_AVG, dtype=cv2.CV_32F) for band in bands])
+    return cv2.convertScaleAbs(cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA)).tobytes()
 
 
 def is_same_picture(first: bytes, second: bytes) -> bool:

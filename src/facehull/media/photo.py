@@ -159,6 +159,8 @@ def _decode(image: Image.Image, at_least: int | None) -> Photo:
     if image.format in jpeg.FORMATS:
         image.draft(None, (max(1, image.width * at_least // full_side), max(1, image.height * at_least // full_side)))
         pixels = jpeg.decoded_directly(image, stored_size)
+    elif image.format == "HEIF" and image.mode == "RGB" and short_side * full_side <= _HELD_WHOLE:
+        pixels = _heif_pixels(image)
     if pixels is None:
         image.load()
         is_huge = image.width * image.height > _HELD_WHOLE
@@ -167,3 +169,11 @@ def _decode(image: Image.Image, at_least: int | None) -> Photo:
     size = (full_side, short_side) if pixels.shape[1] >= pixels.shape[0] else (short_side, full_side)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
     return Photo(pixels, size, profile, image.format in ("PNG", "GIF", "BMP", "PPM"))
+
+
+def _heif_pixels(image: Any) -> Pixels:
+    """Copying them into Pillow and out again would take as long as decoding."""
+    import pillow_heif
+
+    image.fp.seek(0)
+    return np.array(pillow_heif.open_heif(image.fp))

@@ -9,7 +9,7 @@ from PIL import Image
 from facehull.arrays import Pixels
 
 _DEEP_GREY_RANGES = (1, 255, 1023, 4095, 16383, 65535)
-_PIXELS_A_BAND = 2**22
+_PIXELS_A_BAND = 2**18
 
 DisplayMatrix = tuple[int, int, int, int]
 """a, b, c, d, which send (x, y) to (ax + cy, bx + dy)."""
@@ -25,8 +25,8 @@ _EXIF_MATRICES: dict[object, DisplayMatrix] = {
 
 
 def as_rgb(image: Image.Image, reduction: int = 1) -> Pixels:
-    """Transparency is laid over white. It goes band by band, since each step on a whole picture may take gigabytes."""
-    if image.mode == "RGB" and not image.has_transparency_data and image.width * image.height < 8 * _PIXELS_A_BAND:
+    """Transparency is laid over white. It goes band by band, since each step on a whole picture takes fresh memory."""
+    if image.mode == "RGB" and not image.has_transparency_data and image.width * image.height < 4 * _PIXELS_A_BAND:
         return np.asarray(image.reduce(reduction) if reduction > 1 else image)
     pixels = np.empty((-(-image.height // reduction), -(-image.width // reduction), 3), np.uint8)
     white = _white_of(image) if image.mode in ("I", "F") or image.mode.startswith("I;16") else None
