@@ -5,9 +5,11 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from benchmarks.data import RESULTS, people_in
 
@@ -53,6 +55,30 @@ def process(*command, best_of=1):
         return Run(seconds, megabytes, output)
 
     return min((once() for _ in range(best_of)), key=lambda run: run.seconds)
+
+
+@contextmanager
+def served(gallery, *folder):
+    """The address and the token of a running server, and its process's number."""
+    command = [*FACEHULL, "serve", *folder, "--port", "0", "--gallery", gallery]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            link = urlsplit(server.stdout.readline().strip())
+            yield link.netloc, link.query.removeprefix("token="), server.pid
+        finally:
+            server.terminate()
+
+
+def upload(connection, route, token, field, content):
+    """The answer to one photo, with the lightest client there is, since it shares the cores."""
+    part = b'--b\r\nContent-Disposition: form-data; name="%s"; filename="a.jpg"\r\n\r\n%s\r\n--b--\r\n'
+    headers = {
+        "x-api-key": token,
+        "Authorization": f"Bearer {token}",
+        "Content-Type": "multipart/form-data; boundary=b",
+    }
+    connection.request("POST", route, part % (field.encode(), content), headers)
+    return connection.getresponse().read()
 
 
 def in_a_process(function, *arguments):
@@ -136,4 +162,4 @@ def index_afresh(source, best_of=3):
 
 def indexed(source, work, identified):
     run = index_afresh(source)
-    return work, run, "facehull's `identify`", identified, f"{identified.seconds / run.seconds:.2f}x", ""
+    return work, run, "facehull's `identify`", identified, "", f"{run.seconds / identified.seconds:.2f} times as long"

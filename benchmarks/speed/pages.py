@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.compose import texture
 from benchmarks.data import DATA
 from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
-from benchmarks.speed.measure import FACEHULL, WORK, Run, made_once, versus
+from benchmarks.speed.measure import WORK, Run, made_once, served, versus
 from facehull import Gallery
 from facehull.face import Crop
 from facehull.files import stamp_of
@@ -96,17 +95,13 @@ def build(folder):
 
 
 @contextmanager
-def served(gallery, folder):
-    command = [*FACEHULL, "serve", folder, "--port", "0", "--gallery", gallery]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1366, "height": 768}, bypass_csp=True)
-            page.goto(server.stdout.readline().strip())
-            expect(page.locator("#questions")).to_be_visible(timeout=120_000)
-            yield page
-        finally:
-            server.terminate()
+def opened(gallery, folder):
+    with served(gallery, folder) as (address, token, _), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768}, bypass_csp=True)
+        page.goto(f"http://{address}/?token={token}")
+        expect(page.locator("#questions")).to_be_visible(timeout=120_000)
+        yield page
 
 
 def timings(page, when):
@@ -134,6 +129,6 @@ def rows():
         folder.mkdir(exist_ok=True)
         for left in WORK.glob("pages.db*"):
             left.unlink()
-        with served(shutil.copy(library / "g.db", WORK / "pages.db"), folder) as page:
+        with opened(shutil.copy(library / "g.db", WORK / "pages.db"), folder) as page:
             yield from timings(page, when)
             expect(page.get_by_role("progressbar")).to_have_count(int(when != "at rest"))

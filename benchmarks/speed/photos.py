@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from benchmarks.compose import paste, texture
-from benchmarks.data import NEURAL, files_in, people_in
+from benchmarks.data import files_in, people_in
 from benchmarks.speed.measure import ALONE, Run, call, folder_of, identify_both, indexed, made_once, process, versus
 from facehull.parallel import core_count
 from facehull.vision.detection import overlap
-from facehull.vision.engine import load_engine
+from facehull.vision.embedding import sface
+from facehull.vision.model_files import SFACE, locate
 
 
 def small_photos():
@@ -48,8 +49,8 @@ def same_faces(ours, theirs):
     return f"finds {shared} of the recipe's {sum(map(len, boxes[1]))} faces, and {sum(map(len, boxes[0]))} in all"
 
 
-def one_sface_call():
-    network, crop = load_engine(NEURAL).descriptor.network, np.zeros((112, 112, 3), np.uint8)
+def one_sface_call(*, exact):
+    network, crop = sface(locate(SFACE, None), exact=exact).network, np.zeros((112, 112, 3), np.uint8)
     return call(lambda: [network(crop) for _ in range(200)], 200)
 
 
@@ -57,9 +58,10 @@ def rows():
     ours, theirs = identify_both(small_photos())
     work = f"`identify`, {len(ours.records):,} small photos"
     yield versus(work, ours, "tuned recipe", theirs)
-    bare = one_sface_call()
     each = Run(ours.seconds * core_count() / len(ours.records))
-    yield "the same, a photo on one core", each, "one bare SFace call", bare, f"{bare.seconds / each.seconds:.2f}x", ""
+    for peer, exact in (("one bare SFace call, as published", True), ("one on integers, as facehull runs it", False)):
+        bare = one_sface_call(exact=exact)
+        yield "the same, a photo on one core", each, peer, bare, "", f"{each.seconds / bare.seconds:.2f} such calls"
     yield indexed(small_photos(), "`index`, the same photos", ours)
     if not ALONE and importlib.util.find_spec("face_recognition"):
         fewer = folder_of("fewer", dict(list(people_in("wild83/probe").items())[:15]))

@@ -1,4 +1,4 @@
-"""Each command on 8 people with five photos each, and on 80."""
+"""The commands that `calls` leaves out, on 8 people with five photos each, and on 80."""
 
 import shutil
 
@@ -14,17 +14,13 @@ def runs(people):
     scratch = WORK / "scratch"
     shutil.rmtree(scratch, ignore_errors=True)
     gallery = ["--gallery", scratch / "g.db"]
+    process(*FACEHULL, "add", folder, *gallery)
     commands = [
-        ["add", folder, *gallery],
         ["identify", folder, "--annotate", scratch / "labelled", *gallery],
         ["verify", one, folder / "p01"],
         ["group", folder, "--sheets", scratch / "sheets", *gallery],
-        ["find", "p01", folder, *gallery],
-        ["check", *gallery],
         ["export", scratch / "crops", *gallery],
         ["backup", scratch / "copy.db", *gallery],
-        ["merge", "p02", "p03", *gallery],
-        ["remove", "p01", *gallery],
         ["rebuild", "--engine", "classic", *gallery],
         ["train", folder, "-o", scratch / "model", "--descriptor", "lbp"],
         ["evaluate", folder],

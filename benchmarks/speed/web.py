@@ -1,27 +1,26 @@
-"""Eight clients identify for a minute on loopback, while a ninth enrols a person every two seconds."""
+"""Eight clients identify for 30 seconds on loopback, while a ninth enrols a person every two seconds."""
 
+import http.client
 import shutil
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
-from urllib.parse import urlsplit
 
 import httpx
 
 from benchmarks.data import people_in
-from benchmarks.speed.measure import FACEHULL, WORK, Run, galleries, process, versus
+from benchmarks.speed.measure import FACEHULL, WORK, Run, galleries, process, served, upload, versus
 from benchmarks.speed.photos import small_photos
 
-SECONDS, CLIENTS = 60, 8
+SECONDS, CLIENTS = 30, 8
 
 
-def load(link):
-    """The status of each identification and of each enrolment."""
+def load(address, token):
+    """Whether each identification and each enrolment went well."""
     photos = [path.read_bytes() for path in sorted(small_photos().rglob("*.jpg"))]
     options = {
-        "base_url": f"http://{link.netloc}",
-        "headers": {"Authorization": f"Bearer {link.query.removeprefix('token=')}"},
+        "base_url": f"http://{address}",
+        "headers": {"Authorization": f"Bearer {token}"},
         "timeout": 60,
         "trust_env": False,
     }
@@ -30,20 +29,18 @@ def load(link):
         end = time.monotonic() + SECONDS
 
         def identify(number):
-            return [
-                client.post("/api/identify", files={"files": photo}).status_code
-                for photo in until(end, cycle(photos[number::CLIENTS]))
-            ]
+            connection, own = http.client.HTTPConnection(address), until(end, cycle(photos[number::CLIENTS]))
+            return [b'"faces"' in upload(connection, "/api/identify", token, "files", photo) for photo in own]
 
         def enrol():
             for name, files in until(end, list(people_in("wild83/gallery").items())[40:]):
                 yield client.post(
                     "/api/people", data={"name": name}, files=[("files", file.read_bytes()) for file in files[:3]]
-                ).status_code
+                ).is_success
                 time.sleep(2)
 
         enrolling = pool.submit(list, enrol())
-        return [status for statuses in pool.map(identify, range(CLIENTS)) for status in statuses], enrolling.result()
+        return [each for own in pool.map(identify, range(CLIENTS)) for each in own], enrolling.result()
 
 
 def until(end, items):
@@ -56,14 +53,9 @@ def until(end, items):
 def rows():
     gallery = shutil.copy(galleries()[0], WORK / "served.db")
     command_line = process(*FACEHULL, "identify", small_photos(), "--json", "--gallery", gallery)
-    with subprocess.Popen(
-        [*FACEHULL, "serve", "--port", "0", "--gallery", gallery], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            identified, enrolled = load(urlsplit(server.stdout.readline().strip()))
-        finally:
-            server.terminate()
-    errors = sum(status != 200 for status in identified + enrolled)
+    with served(gallery) as (address, token, _):
+        identified, enrolled = load(address, token)
+    errors = (identified + enrolled).count(False)
     notes = f"{len(identified):,} photos and {len(enrolled)} enrolments, {errors} errors"
     ours, theirs = Run(SECONDS / len(identified)), Run(command_line.seconds / len(command_line.records))
     yield (

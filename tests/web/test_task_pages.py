@@ -70,7 +70,7 @@ def test_search_by_people_dates_and_a_selfie(app, album, orl, tmp_path):
     app.button("Remove Mia").click()
     app.shows("1 result")
     app.button("Download all").click()
-    ((_, copy),) = app.download("With every face hidden except Zoë").items()
+    ((_, copy),) = app.download("With every face painted over except Zoë").items()
     change = np.abs(rgb(io.BytesIO(copy)).astype(int) - rgb(album / "together.jpg"))
     assert change[60:120, 50:100].mean() > 15 > 3 > change[60:120, 180:230].mean()
 

@@ -114,9 +114,9 @@ def _summary(who: str, found: Sequence[GroupedFile], is_filtered: bool, top: int
 
 
 def _advice(found: Sequence[GroupedFile], top: int | None) -> str:
-    if guesses := len(found) - sum(map(_is_sure, found)):
-        return f" {count(guesses, 'more is a guess', 'more are guesses')}, and may show someone else."
-    return "" if top else " With --top N, guesses follow."
+    if unsure := len(found) - sum(map(_is_sure, found)):
+        return f" {count(unsure, 'more is not sure', 'more are not sure')}, and may show someone else."
+    return "" if top else " With --top N, less certain files follow."
 
 
 def _is_sure(file: GroupedFile) -> bool:

@@ -91,7 +91,7 @@ def identify(
     paths: o.Paths,
     as_set: Annotated[bool, Option("--as-set", help="The files show one person: decide them together.")] = False,
     annotate: Annotated[
-        Path | None, Option("--annotate", metavar="DIR", help="Write labelled photos, clips and subtitles here.")
+        Path | None, Option("--annotate", metavar="DIR", help="Write annotated photos, clips and subtitles here.")
     ] = None,
     explain: Annotated[
         bool,
@@ -117,7 +117,7 @@ def identify(
             answered, failed = answered + 1, failed or bool(result.error) or not annotated
     say_passed_over(len(items) - answered)
     if annotate and answered:
-        say(f"The labelled copies are in {annotate}.")
+        say(f"The annotated copies are in {annotate}.")
     if not answered:
         say("Found no photos or clips.")
     finish(failed)

@@ -116,7 +116,7 @@ def evaluate(
         list[str] | None, Option("--subspace", metavar="NAME", help="Vote in original, pca, lda, nlda or all.")
     ] = None,
 ) -> None:
-    """Measure identification, verification and the open set on labelled faces."""
+    """Measure identification, verification and the open set on photos sorted by person."""
     from facehull.core.ranking import RankingSettings
     from facehull.research.evaluate import Evaluation, save_reports
     from facehull.research.systems import BASELINES, votes_by
@@ -175,7 +175,7 @@ def calibrate(
         Path, Option("--network", metavar="DIR", help="The folder with your ONNX network.", show_default=False)
     ],
 ) -> None:
-    """Calibrate an embedding network of your own on labelled faces."""
+    """Calibrate an embedding network of your own on photos sorted by person."""
     with showing_progress() as progress:
         done = facehull.calibrate(folder, network, **call.options, progress=progress)
     say_problems(done.unreadable, "Cannot read ")

@@ -24,7 +24,7 @@ def redact(
         list[str] | None, Option("--keep", metavar="NAME", help="Leave this person visible. May be repeated.")
     ] = None,
     only: Annotated[
-        list[str] | None, Option("--only", metavar="NAME", help="Hide only this person. May be repeated.")
+        list[str] | None, Option("--only", metavar="NAME", help="Paint over only this person. May be repeated.")
     ] = None,
 ) -> None:
     """Write copies of photos and clips with the faces painted over, and without metadata."""

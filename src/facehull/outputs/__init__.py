@@ -1,1 +1,1 @@
-"""What facehull writes for people and programs: labelled copies, sheets, sidecars, plots and JSON."""
+"""What facehull writes for people and programs: annotated copies, sheets, sidecars, plots and JSON."""

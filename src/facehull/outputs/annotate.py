@@ -1,4 +1,4 @@
-"""Labelled copies of photos and clips, subtitles, and the picture that explains a match."""
+"""Annotated copies of photos and clips, subtitles, and the picture that explains a match."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -69,7 +69,7 @@ class OutputFolder:
         suffix = ".jpg" if not result.is_video else ".tif" if item.has_pages() else ".mp4"
         target = self._names.free(item, suffix, companion=".vtt" if suffix == ".mp4" else None)
         annotate(
-            item, result.matches, target, progress=lambda share: self._progress("Writing the labelled clip", share, 1)
+            item, result.matches, target, progress=lambda share: self._progress("Writing the annotated clip", share, 1)
         )
         explained = [match for match in result.matches if match.explanation]
         for number, picture in enumerate(explanation_pictures(self._gallery, item, explained) if explained else (), 1):

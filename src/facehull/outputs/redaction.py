@@ -48,7 +48,7 @@ def redact(
     only: Names = (),
     progress: Progress | None = None,
 ) -> list[Redacted]:
-    """Write copies to the folder `out` that hide everyone, everyone but those to `keep`, or `only` some."""
+    """Write copies to the folder `out` that paint over everyone, everyone but those to `keep`, or `only` some."""
     return list(redact_each(gallery.consent(keep, only), sources, Path(out), progress or (lambda *_: None)))
 
 
@@ -60,7 +60,7 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
     names = OutputNames(out, items, _mark)
     photos = ordered_map(lambda item: _photo(item, consent), items, consent.jobs, ahead=2)
     for number, (item, photo) in enumerate(zip(items, photos, strict=True)):
-        progress("Hiding faces", number, len(items))
+        progress("Painting over faces", number, len(items))
         try:
             if isinstance(photo, NotMediaError):
                 yield (_pages if item.has_pages() else _clip)(item, consent, names, progress)
@@ -98,7 +98,7 @@ def _pages(item: Item, consent: Consent, names: OutputNames, progress: Progress)
     def painted(pages: Pages) -> Iterator[Pixels]:
         nonlocal hidden
         for second, pixels in pages.pages():
-            progress("Hiding faces", pages.share_done(second), 1)
+            progress("Painting over faces", pages.share_done(second), 1)
             on_it = [face for face in marked if int(face.time or 0) == second]
             result, copy = _picture(item.label, photo_of(pixels), on_it, consent)
             visible.extend(replace(match, face=on_page(match.face, second)) for match in result.visible)

@@ -15,9 +15,9 @@ export async function download(tiles, names) {
   const who = new Intl.ListFormat("en-GB").format(names);
   const ways = [
     ["As they are", {}],
-    who && [`With every face hidden except ${who}`, { redact: true, keep: names }],
-    who && [`With only ${who} hidden. Look through these: a face may be missed.`, { redact: true, only: names }],
-    ["With every face hidden", { redact: true }],
+    who && [`With every face painted over except ${who}`, { redact: true, keep: names }],
+    who && [`With only ${who} painted over. Look through these: a face may be missed.`, { redact: true, only: names }],
+    ["With every face painted over", { redact: true }],
   ].filter(Boolean);
   const way = await ask(`Download ${count(files.length, "file")}`, (answer) => {
     const choices = ways.map((_, index) => h("input", { type: "radio", name: "way", checked: !index }));
