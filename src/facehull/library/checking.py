@@ -1,6 +1,8 @@
 """Looking for enrolled faces that may be wrong, and for people who are enrolled twice."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,18 @@ from facehull.store import labels
 from facehull.store.schema import Connection
 
 TWIN_RATE = 0.001
+_UNLIKE = "looks unlike this person's other photos"
+
+
+class _Look(NamedTuple):
+    """A person as one of their files shows them."""
+
+    person: int
+    face: int
+    vector: Matrix
+    own: float
+    """Its likeness to their other files."""
+    in_profile: bool
 
 
 def check(session: Session) -> Findings:
@@ -28,23 +42,16 @@ def check(session: Session) -> Findings:
     for number, batch in enumerate(batched(sorted(names, key=lambda person: name_key(names[person])), 100)):
         workers.report("Checking", 100 * number, len(names))
         with session.database.reading() as connection:
+            doubtful = _doubtful_faces(connection, batch, matcher) if matcher else {}
             for person in batch:
-                suspects += _suspects(connection, person, matcher, names, twinned)
+                enrolled = {face.id: face for face in labels.enrolled_faces(connection, person)}
+                suspects += [(face, f"set aside: {face.set_aside}") for face in enrolled.values() if face.set_aside]
+                suspects += [
+                    (enrolled[face], f"looks more like {names[other]}" if other else _UNLIKE)
+                    for face, other in doubtful.get(person, ())
+                    if (person, other) not in twinned
+                ]
     return Findings(tuple(suspects), tuple((names[a], names[b], round(alike, 4)) for a, b, alike in twins))
-
-
-def _suspects(
-    connection: Connection, person: int, matcher: Matcher | None, names: dict[int, str], twinned: set[tuple[int, int]]
-) -> Iterator[tuple[EnrolledFace, str]]:
-    enrolled = {face.id: face for face in labels.enrolled_faces(connection, person)}
-    yield from ((face, f"set aside: {face.set_aside}") for face in enrolled.values() if face.set_aside)
-    if matcher and matcher.population.tells_people_apart:
-        for face, other in _doubtful_faces(read_labelled(connection, person, matcher.population), person, matcher):
-            if (person, other) not in twinned:
-                yield (
-                    enrolled[face],
-                    f"looks more like {names[other]}" if other else "looks unlike this person's other photos",
-                )
 
 
 def twins_in(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
@@ -57,23 +64,39 @@ def twins_in(matcher: Matcher) -> Iterator[tuple[int, int, float]]:
             yield int(ids[start + row]), int(ids[start + column]), float(alike[row, column])
 
 
-def _doubtful_faces(known: Labelled, person: int, matcher: Matcher) -> Iterator[tuple[int, int | None]]:
-    """Faces in use that would be given another name, or that agree with none of the person's other files."""
+def _doubtful_faces(
+    connection: Connection, people: list[int], matcher: Matcher
+) -> dict[int, list[tuple[int, int | None]]]:
+    """Each person's faces in use that would be given another name, or that agree with none of their other files."""
+    population, found = matcher.population, defaultdict[int, list[tuple[int, int | None]]](list)
+    if not population.tells_people_apart:
+        return found
+    looks = [look for person in people for look in _looks_of(read_labelled(connection, person, population), person)]
+    if not looks:
+        return found
+    owners, _, vectors, own, _ = map(np.array, zip(*looks, strict=True))
+    bars, too_low = np.maximum(own, matcher.threshold(0.01)), own < population.beyond_strangers(2)
+    for row in np.flatnonzero(matcher.directory.may_have_rivals(vectors, owners, bars) | too_low).tolist():
+        look, roster = looks[row], matcher.directory.candidates(vectors[row : row + 1])
+        others = np.where(roster.people == look.person, -1, roster.likeness(vectors[row : row + 1])[0])
+        if others.max() > bars[row]:
+            found[look.person].append((look.face, int(roster.people[others.argmax()])))
+        elif too_low[row] and not look.in_profile:
+            found[look.person].append((look.face, None))
+    return found
+
+
+def _looks_of(known: Labelled, person: int) -> list[_Look]:
+    """Those that are open to doubt, and that have other files to be compared with."""
     in_use = known.in_use
     used, open_to_doubt = in_use.sum(), np.flatnonzero(in_use & ~known.confirmed)
     files = [open_to_doubt[rows] for rows in group_rows(known.files[open_to_doubt]) if len(rows) < used]
     if not files:
-        return
+        return []
     sums = np.array([known.directions[rows].sum(0) for rows in files])
     vectors = at_unit_length(sums)
     own = np.vecdot(facing(vectors), at_unit_length(known.directions[in_use].sum(0) - sums))
-    bars, too_low = np.maximum(own, matcher.threshold(0.01)), own < matcher.population.beyond_strangers(2)
-    contested = matcher.directory.may_have_rivals(vectors, person, bars)
-    for file in np.flatnonzero(contested | too_low).tolist():
-        row, vector = files[file][0], vectors[file : file + 1]
-        roster = matcher.directory.candidates(vector)
-        others = np.where(roster.people == person, -1, roster.likeness(vector)[0])
-        if others.max() > bars[file]:
-            yield int(known.faces[row]), int(roster.people[others.argmax()])
-        elif too_low[file] and not known.in_profile[row]:
-            yield int(known.faces[row]), None
+    return [
+        _Look(person, int(known.faces[rows[0]]), vector, alike, known.in_profile[rows[0]])
+        for rows, vector, alike in zip(files, vectors, own, strict=True)
+    ]

@@ -119,13 +119,16 @@ class Directory:
         products = likeness(self.means[rows] if self._propose else self.means, vector)
         return self.roster(self.people[rows[np.argpartition(-products, SHORTLIST - 1)[:SHORTLIST]]])
 
-    def may_have_rivals(self, vectors: Matrix, person: int, bars: Matrix) -> Indices:
-        """For each of a person's faces, whether it might be more like someone else than its bar."""
+    def may_have_rivals(self, vectors: Matrix, owners: Indices, bars: Matrix) -> Indices:
+        """For each face, whether it might be more like someone other than its owner than its bar."""
         if self.everyone:
             return np.ones(len(vectors), bool)
-        parts, others = np.array_split(vectors, len(vectors) // 256 + 1), self.people != person
-        nearest = [likeness(part, self.means).max(1, where=others, initial=-np.inf) for part in parts]
-        return np.concatenate(nearest) >= bars - _MEAN_BELOW_LIKENESS
+        nearest = np.empty(len(vectors))
+        for rows in np.array_split(np.arange(len(vectors)), len(vectors) // 256 + 1):
+            alike, columns = likeness(vectors[rows], self.means), np.flatnonzero(np.isin(self.people, owners[rows]))
+            alike[:, columns] = np.where(owners[rows, None] == self.people[columns], -np.inf, alike[:, columns])
+            nearest[rows] = alike.max(1)
+        return nearest >= bars - _MEAN_BELOW_LIKENESS
 
     def within_reach(self, vectors: Matrix, threshold: float) -> Roster | None:
         """The people whom any of these faces might be named as, if there are any."""

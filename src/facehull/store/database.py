@@ -24,8 +24,8 @@ Value = TypeVar("Value")
 LOCK_TIMEOUT = 120.0
 MOMENT = 0.1
 """How long a reader will wait to store what it has worked out."""
-_COARSEST_CLOCK = 2.0
-"""Seconds within which two changes to a file may get the same time."""
+_COARSE_CLOCK, _FINE_CLOCK = 2.0, 0.1
+"""Seconds within which two changes to a file may get the same time: if times are whole seconds, and if not."""
 _PRAGMAS = ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA", "trusted_schema = OFF")
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _REMEDIES = {
@@ -97,7 +97,8 @@ class Database:
             stamp, changed = stamp_of(self._file), self._file.stat().st_mtime
         except OSError:
             return None
-        return stamp if (log or "0 ").startswith("0 ") and time.time() - changed > _COARSEST_CLOCK else None
+        is_settled = time.time() - changed > (_FINE_CLOCK if changed % 1 else _COARSE_CLOCK)
+        return stamp if is_settled and (log or "0 ").startswith("0 ") else None
 
     def require(self) -> None:
         if not self.exists():
