@@ -9,7 +9,18 @@ import numpy as np
 
 from benchmarks.compose import paste, texture
 from benchmarks.data import files_in, people_in
-from benchmarks.speed.measure import ALONE, Run, call, folder_of, identify_both, indexed, made_once, process, versus
+from benchmarks.speed.measure import (
+    ALONE,
+    WORK,
+    Run,
+    call,
+    folder_of,
+    identify_both,
+    indexed,
+    made_once,
+    process,
+    versus,
+)
 from facehull.parallel import core_count
 from facehull.vision.detection import overlap
 from facehull.vision.embedding import sface
@@ -86,3 +97,6 @@ def rows():
         same_faces(ours, theirs) if theirs else "",
     )
     yield indexed(made_once("large", compose_large), "`index`, the same photos", ours)
+    tenfold = folder_of("large-tenfold", {str(copy): sorted((WORK / "large").iterdir()) for copy in range(10)})
+    ours, theirs = identify_both(tenfold, best_of=1)
+    yield versus("`identify`, the same photos ten times over", ours, "tuned recipe", theirs)

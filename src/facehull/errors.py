@@ -38,7 +38,7 @@ class NetworksUnavailableError(ModelError):
 
 
 class FallbackWarning(UserWarning):
-    """The `classic` engine is standing in, because the networks cannot be had."""
+    """The `classic` engine is standing in, because the networks cannot be had; or it has just given way to them."""
 
 
 def cause_of(error: BaseException) -> str:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import Mock, patch
 
 import pytest
 from helpers import COMMAND, names, run
@@ -15,6 +16,7 @@ import facehull
 from benchmarks.kills import kill_add_and_check, kill_index_and_check
 from facehull import Gallery
 from facehull.store import database
+from facehull.store.database import Database
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, limits and permissions")
 
@@ -150,6 +152,16 @@ def test_no_socket_is_opened_once_the_models_are_on_disk(models, people_folder, 
         [sys.executable, "-c", program, orl[0][5]], env=environment, capture_output=True, text=True, check=True
     )
     assert (done.stdout, done.stderr) == ("Ada False\n", "control\nAUDIT socket.__new__\n")
+
+
+@pytest.mark.parametrize(("fraction", "age", "reads"), [(0, 1, 2), (0, 3, 1), (0.5, 0.05, 2), (0.5, 1, 1)])
+def test_a_gallery_is_at_rest_once_another_change_would_get_another_time(classic_gallery, fraction, age, reads):
+    os.utime(classic_gallery, (1e9, 1e9 + fraction))
+    database, read = Database(classic_gallery), Mock()
+    with patch("facehull.store.database.time", Mock(time=lambda: 1e9 + fraction + age)):
+        for _ in range(2):
+            database.unless_unchanged("anything", read)
+    assert read.call_count == reads
 
 
 @pytest.mark.parametrize("has_reader", [False, True])

@@ -72,8 +72,9 @@ def test_classic_stands_in_until_the_networks_are_fetched_once(hub, offline, onl
     message = run("identify", orl[0][0], env=online).stderr
     assert "classic engine" in message and "SHA-256" in message
     hub.damaged, hub.asked = False, []
-    for _ in range(2):
+    for is_first in (True, False):
         done = run("identify", orl[0][5], "--json", env=online)
+        assert ("new numbers" in done.stderr) == is_first
         assert names_in(done) == [["Ada"]] and "classic" not in done.stderr
     assert {path for _, path, _ in hub.asked} == PINNED and sum(method == "GET" for method, *_ in hub.asked) == 2
     assert "neural engine" in run("list", env=offline).stderr

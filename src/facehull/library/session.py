@@ -195,6 +195,8 @@ class Session:
             return stored
         settings = replace(_settings_of(engine), method=stored.method)
         rebuild(self.database, engine, settings, workers, describe=True)
+        notice = "the networks are here, and the gallery now uses them; groups without a name get new numbers"
+        warnings.warn(notice, FallbackWarning, stacklevel=2)
         return settings
 
 
