@@ -56,17 +56,21 @@ def ordered_map(
 
 
 @contextmanager
-def prefetched(items: Iterator[Item], jobs: int | None = None, ahead: int = 4) -> Iterator[Iterator[Item]]:
-    """They are made on a thread of their own, so that making them does not wait for their use."""
+def prefetched(items: Iterator[Item], jobs: int | None, ahead: Callable[[Item], int]) -> Iterator[Iterator[Item]]:
+    """They are made on a thread of their own, so that making them does not wait for their use.
+
+    `ahead` says how many to make in advance, if they are like the last one.
+    """
     if resolve_jobs(jobs) == 1:
         yield items
         return
     pool, end = ThreadPoolExecutor(1), object()
-    pending = deque(pool.submit(next, items, end) for _ in range(ahead))
+    pending: deque[Future[Any]] = deque([pool.submit(next, items, end)])
 
     def take() -> Any:
-        pending.append(pool.submit(next, items, end))
-        return pending.popleft().result()
+        if (item := pending.popleft().result()) is not end:
+            pending.extend([pool.submit(next, items, end) for _ in range(ahead(item) - len(pending))])
+        return item
 
     try:
         yield iter(take, end)

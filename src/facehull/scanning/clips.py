@@ -19,6 +19,7 @@ from facehull.vision.track import Track
 from facehull.vision.tracking import Look, Tracker
 
 _TRACKS_A_PART = 16
+_FEWEST_AHEAD, _MOST_AHEAD, _BYTES_AHEAD = 4, 16, 64 * 2**20
 
 
 def scan_clip(
@@ -45,7 +46,7 @@ def scan_clip(
 
         looks = ordered_map(lambda chosen: look_at(*chosen, engine), chosen_frames(), jobs, ahead=2)
         try:
-            with closing(looks), prefetched(looks, jobs) as ready:
+            with closing(looks), prefetched(looks, jobs, _looks_ahead) as ready:
                 for look in ready:
                     ended += tracker.step(look)
                     if progress:
@@ -76,6 +77,11 @@ def face_of_track(track: Track, size: tuple[int, int], *, with_path: bool = True
     samples = tuple(glimpse.sample for glimpse in track.glimpses)
     box, score = box_within(best.face.box, size), round(best.face.score, 4)
     return Face(box, score, None, start, end, time, path, None, samples, best.quality)
+
+
+def _looks_ahead(look: Look) -> int:
+    """Enough for decoding to go on while the faces after a cut are described."""
+    return min(max(_BYTES_AHEAD // look.pixels.nbytes, _FEWEST_AHEAD), _MOST_AHEAD)
 
 
 def _faces(tracks: list[Track], size: tuple[int, int]) -> tuple[Face, ...]:
