@@ -187,4 +187,4 @@ def in_the_wild():
 
 if __name__ == "__main__":
     table(["Input", "Program", "Time", "Faces covered", "Recognised by the recipe", "Others left in sight"], rows())
-    table(["Option", "Faces of those named that are hidden", "Others that are hidden"], in_the_wild())
+    table(["Option", "Faces of those named that are covered", "Others that are covered"], in_the_wild())
