@@ -167,7 +167,7 @@ def main():
     table(header, (row(*run) for run in runs if any(word in run[0] for word in wanted)))
     if any(word in "everyday" for word in wanted):
         table(
-            ["Group", "Faces", "Strangers named", "Pairs that `verify` accepts"],
+            ["Category", "Faces", "Strangers named", "Pairs that `verify` accepts"],
             map(everyday_row, fairface_groups("test")),
         )
 

@@ -4,13 +4,16 @@ import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
+import made_up
 import pytest
 from made_up import seen, write_photo
 
 import facehull
 from facehull import Gallery
 from facehull.library import indexing
+from facehull.scanning.scan import Scan
 
 
 def numbers(gallery):
@@ -202,3 +205,15 @@ def test_what_was_enrolled_is_not_stored_again(searched, photos, tmp_path):
         assert gallery.index(photos).found == {"Ada": 4} and len(searched) == 15
         assert [file.faces for file in added.files] == [(seen(gallery)[token].id,) for token in ("a0", "a1", "a9")]
         assert gallery.path.read_bytes().count(b"<crop of a9>") == 1
+
+
+@pytest.mark.parametrize("found", ["a tighter box", "nothing"])
+def test_a_named_face_outlasts_a_detector_that_sees_it_otherwise(library, photos, found):
+    face = seen(library)["d0"]
+    library.name("Di", faces=face.id)
+    tighter = replace(made_up.face_named("d0"), box=(15, 15, 72, 72))
+    scan = Scan("", (tighter,) if found == "a tighter box" else (), size=(1000, 100))
+    with patch("facehull.library.indexing.scan_files", lambda *_: [scan]):
+        library.index(photos / "d", again=True)
+    ((still,),) = (file.appearances for file in library.find("Di"))
+    assert (still.id, still.face.box) == (face.id, tighter.box if scan.faces else face.face.box)

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pillow_jxl  # noqa: F401 - It lets Pillow save the format.
@@ -39,9 +40,9 @@ def test_a_jpeg_is_read_without_its_last_bytes_but_not_without_a_part(progressiv
     whole = encoded(PICTURE, "JPEG", quality=90, progressive=progressive, exif=turned_exif())
     for lost in (1, 2, 30, 200):
         assert difference(whole[:-lost], np.rot90(rgb(io.BytesIO(whole)), -1)) < 1
-    for share in (0.001, 0.1, 0.5, 0.9):
+    for share, ending in product((0.001, 0.1, 0.5, 0.9), (b"", b"\xff\xd9")):
         with pytest.raises(UnreadableError):
-            Item("", whole[: round(share * len(whole))]).photo(at_least=100)
+            Item("", whole[: round(share * len(whole))] + ending).photo(at_least=100)
 
 
 @pytest.mark.parametrize("size", [(64, 32), (720, 480), (333, 700), (9000, 8)])

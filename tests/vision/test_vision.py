@@ -97,6 +97,13 @@ def test_small_faces_in_a_group_photo(engine, orl):
     assert (overlap(tiles, boxes).max(1) > 0.2).sum() >= 11 and len(boxes) <= 13
 
 
+def test_one_small_face_in_a_large_photo_leads_to_the_smaller_ones(models, data):
+    canvas, photos = texture(4000, 3000), sorted((data / "lfw/images").glob("*/*"))
+    for number, zoom in enumerate((0.62, 0.35, 0.35)):
+        paste(canvas, rgb(photos[number], zoom), 800 + 900 * number, 1400)
+    assert len(facehull.detect(canvas)) == 3
+
+
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_scan_on_its_side_is_named_and_boxed_where_it_lies(any_gallery, orl, turns):
     with facehull.Gallery(any_gallery) as gallery:

@@ -95,9 +95,12 @@ class Intake:
         kept = self._store(file, found, scan.size, earlier, path)
         drawn = {face.id for face in faces.faces_of_file(self.connection, file, drawn=True)}
         self._gather_frames(file, found, kept)
-        stored = [face.id or 0 for face in faces.faces_of_file(self.connection, file) if face.id not in drawn]
-        if lost := set(stored) - set(kept):
-            erasure.retire_faces(self.connection, lost)
+        lost = [face for face in faces.faces_of_file(self.connection, file) if face.id not in drawn.union(kept)]
+        # The picture is the same, so a face that the user named is still there, whatever the detector makes of it.
+        stills = [face.id or 0 for face in lost if face.time is None]
+        named = {label.face for label in labels.labels_on(self.connection, stills) if label.kind == "is"}
+        if gone := {face.id or 0 for face in lost} - named:
+            erasure.retire_faces(self.connection, gone)
         self._mark_searched(file)
 
     def store_some(self, file: int, scan: Scan, chosen: Sequence[Face]) -> list[int]:

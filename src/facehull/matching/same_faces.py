@@ -12,6 +12,8 @@ from facehull.vision.population import Population
 
 Size = tuple[int, int] | None
 SAME_PLACE = 0.5
+_WITHIN = 0.8
+"""A tighter box of the same face lies this much within the wider one."""
 
 
 def pair_faces(
@@ -31,10 +33,14 @@ def pair_faces(
     if not fresh or not stored:
         return {}
     alike = _looks(fresh, population) @ _looks(stored, population).T
-    in_place = overlap(_shares(fresh, size), _shares(stored, stored_size))
+    places = _shares(fresh, size), _shares(stored, stored_size)
+    in_place = overlap(*places)
+    is_there = (in_place >= SAME_PLACE) | (
+        (in_place >= SAME_PLACE / 2) & (overlap(*places, of_smaller=True) >= _WITHIN)
+    )
     in_time = _time_shared(fresh, stored)
     usual = max(population.same_location, population.beyond_strangers(4))
-    same = (alike >= usual + (1 - usual) / 3) | ((in_place >= SAME_PLACE) & ((alike >= usual) | same_file))
+    same = (alike >= usual + (1 - usual) / 3) | (is_there & ((alike >= usual) | same_file))
     if same_file:  # A track is elsewhere at each moment, and a second search chooses another moment for its box.
         same |= (alike >= usual) & np.array([face.start is not None for face in fresh])[:, None]
     rows, columns = np.nonzero(same & (in_time > 0))

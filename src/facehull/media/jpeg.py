@@ -18,7 +18,7 @@ _METADATA_BYTES = 2**20
 def decoded_directly(image: Any, full_size: tuple[int, int]) -> Pixels | None:
     """The pixels that Pillow would give at the image's draft size, in as little as a third of its time.
 
-    None for a file with any flaw or in printing colours, which Pillow judges, and for one that it has decoded.
+    None for a file with a harmless flaw or in printing colours, which Pillow judges, and for one that it has decoded.
     """
     if image.mode not in ("RGB", "L") or not image.tile:
         return None
@@ -27,14 +27,16 @@ def decoded_directly(image: Any, full_size: tuple[int, int]) -> Pixels | None:
     width, height = (0, 0) if image.size == full_size else image.size
     try:
         return simplejpeg.decode_jpeg(content, min_width=width, min_height=height)
-    except ValueError:
+    except ValueError as error:
+        if "premature end" in str(error).lower():  # Pillow would fill the rest with grey, if an end marker follows.
+            raise OSError("a part of it is missing") from error
         return None
 
 
 def mended(file: IO[bytes]) -> Image.Image | None:
     """A JPEG that lacks only its last bytes. What is missing shows where two made-up endings give two pictures."""
     file.seek(0)
-    content = file.read().removesuffix(b"\xff")
+    content = file.read().removesuffix(_JPEG_END).removesuffix(b"\xff")
     endings = [io.BytesIO(content + filling + _JPEG_END) for filling in (b"", b"\x5a\xa5" * 32)]
     first, second = (open_picture(each) for each in endings)
     difference = ImageChops.difference(first, second).getbbox(alpha_only=False)

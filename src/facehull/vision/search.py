@@ -17,6 +17,8 @@ from facehull.vision.lighting import lit_picture, lit_shadows
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
 """Faces outside these sizes, as the detector saw them, call for a look at another scale."""
+_EASILY_MISSED, _MANY_SPECKS = 20, 4
+"""One face under this size is a sign that others were missed, and so are this many tiny candidates."""
 CLOSE_UP_SIDE, CROWD_SIDE = 160, 2560
 GLANCE_SIDE = 416
 _MOST_HINTS = 3
@@ -88,12 +90,14 @@ def _examined(
 ) -> tuple[Photo, list[Detection]]:
     """The candidates that are faces on a close look, and in a crowd those that only a finer search finds."""
     seen_at = min(1.0, detector.side / max(photo.pixels.shape[:2]))
-    tiny = [face.score >= detector.accepted for face in candidates if face.size * seen_at < TINY]
-    crowded = max(photo.size) > detector.side and (any(tiny) or len(tiny) >= 4)
     faces = [face for face in candidates if face.score >= weakest]
-    hints = [face for face in candidates if face.score < weakest and detector.confirms and face.size * seen_at >= TINY]
+    hints = [face for face in candidates if face.score < weakest and detector.confirms and face.size >= TINY]
     confirmed = (detector.refine(photo.pixels, face) for face in hints[:_MOST_HINTS])
     faces += [face for face in confirmed if face.score >= weakest]
+    crowded = max(photo.size) > detector.side and (
+        any(face.size * seen_at < _EASILY_MISSED and face.score >= detector.accepted for face in faces)
+        or sum(face.size * seen_at < TINY for face in candidates) >= _MANY_SPECKS
+    )
     if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
         faces = [face.moved(1 / photo.scale) for face in faces]
         photo = full_size()

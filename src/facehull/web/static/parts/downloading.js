@@ -16,13 +16,14 @@ export async function download(tiles, names) {
   const ways = [
     ["As they are", {}],
     who && [`With every face painted over except ${who}`, { redact: true, keep: names }],
-    who && [`With only ${who} painted over. Look through these: a face may be missed.`, { redact: true, only: names }],
+    who && [`With only ${who} painted over`, { redact: true, only: names }],
     ["With every face painted over", { redact: true }],
   ].filter(Boolean);
   const way = await ask(`Download ${count(files.length, "file")}`, (answer) => {
     const choices = ways.map((_, index) => h("input", { type: "radio", name: "way", checked: !index }));
     return [
       choices.map((choice, index) => h("label", { class: "choice" }, choice, ways[index][0])),
+      h("p", {}, "Look through copies that were painted over: a face may be missed."),
       button("Download", () => answer(ways[choices.findIndex((choice) => choice.checked)][1]), { class: "main", autofocus: true }),
     ];
   });
