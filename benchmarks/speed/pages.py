@@ -9,9 +9,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.compose import texture
-from benchmarks.data import DATA
+from benchmarks.data import files_in
 from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
-from benchmarks.speed.measure import WORK, Run, made_once, served, versus
+from benchmarks.speed.measure import WORK, Run, folder_of, made_once, served, versus
 from facehull import Gallery
 from facehull.face import Crop
 from facehull.files import stamp_of
@@ -125,7 +125,8 @@ def timings(page, when):
 
 def rows():
     library = made_once("pages", build)
-    for when, folder in (("at rest", WORK / "empty"), ("while indexing", DATA / "fairface")):
+    plenty = {name.replace("/", "-"): files_in(name) for name in ("fairface", "lfw/images", "wild83/train")}
+    for when, folder in (("at rest", WORK / "empty"), ("while indexing", folder_of("plenty", plenty))):
         folder.mkdir(exist_ok=True)
         for left in WORK.glob("pages.db*"):
             left.unlink()

@@ -22,8 +22,10 @@ def decoded_directly(image: Any, full_size: tuple[int, int]) -> Pixels | None:
     """
     if image.mode not in ("RGB", "L") or not image.tile:
         return None
+    most = 3 * full_size[0] * full_size[1] + _METADATA_BYTES  # A whole video may follow the picture.
+    length = min(image.fp.seek(0, io.SEEK_END), most)
     image.fp.seek(0)
-    content = image.fp.read(3 * full_size[0] * full_size[1] + _METADATA_BYTES)  # A whole video may follow the picture.
+    content = image.fp.read(length)
     width, height = (0, 0) if image.size == full_size else image.size
     try:
         return simplejpeg.decode_jpeg(content, min_width=width, min_height=height)
