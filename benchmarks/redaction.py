@@ -186,5 +186,8 @@ def in_the_wild():
 
 
 if __name__ == "__main__":
-    table(["Input", "Program", "Time", "Faces covered", "Recognised by the recipe", "Others left in sight"], rows())
+    table(
+        ["Input", "Program", "Time and memory", "Faces covered", "Recognised by the recipe", "Others left in sight"],
+        rows(),
+    )
     table(["Option", "Faces of those named that are covered", "Others that are covered"], in_the_wild())
