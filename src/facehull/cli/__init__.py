@@ -72,8 +72,7 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]  # Its model converter, slow to import.
-    gc.set_threshold(20_000)  # Importing makes many objects and no garbage, and neither needs collecting at the end.
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Collecting garbage at the end would take a tenth of a short command.
     warnings.simplefilter("ignore")
     warnings.simplefilter("default", FallbackWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"facehull: {message}")

@@ -93,9 +93,9 @@ class Intake:
         """The file's faces are now these. `earlier` is the file that lay at its path before."""
         found = [face.thinned(SAMPLES_A_TRACK) for face in scan.faces]
         kept = self._store(file, found, scan.size, earlier, path)
-        drawn = {face.id for face in faces.faces_of_file(self.connection, file, drawn=True)}
+        staying = {*kept, *(face.id for face in faces.faces_of_file(self.connection, file, drawn=True))}
         self._gather_frames(file, found, kept)
-        lost = [face for face in faces.faces_of_file(self.connection, file) if face.id not in drawn.union(kept)]
+        lost = [face for face in faces.faces_of_file(self.connection, file) if face.id not in staying]
         # The picture is the same, so a face that the user named is still there, whatever the detector makes of it.
         stills = [face.id or 0 for face in lost if face.time is None]
         named = {label.face for label in labels.labels_on(self.connection, stills) if label.kind == "is"}
