@@ -37,19 +37,23 @@ def crops_of(folder, count, *, spoil=False):
     return [crop for found in ordered_map(crops, evenly_spaced(len(files), count)) for crop in found]
 
 
+def channels_of(layer):
+    return min(layer.get_input_shape(0)[1], CHANNELS_BEFORE_FLATTENING)
+
+
+def with_taps(model):
+    """It gives, for each channel of each dense layer's input, how far that reaches below zero and above."""
+    openvino = runtime.import_openvino()
+    ops, model, taps = openvino.opset13, NetworkInput().adapt(model), []
+    for layer in dense_layers(model):
+        values = ops.reshape(layer.input_value(0), [1, 1, channels_of(layer), -1], special_zero=False)
+        taps.append(ops.concat([ops.negative(ops.reduce_min(values, 3)), ops.reduce_max(values, 3)], 1))
+    return openvino.Model([ops.concat(taps, 2)], model.get_parameters())
+
+
 def measured_ranges(path, crops):
-    openvino, widths = runtime.import_openvino(), []
-
-    def with_taps(model):
-        ops, model, taps = openvino.opset13, NetworkInput().adapt(model), []
-        for layer in dense_layers(model):
-            widths.append(min(layer.get_input_shape(0)[1], CHANNELS_BEFORE_FLATTENING))
-            values = ops.reshape(layer.input_value(0), [1, 1, widths[-1], -1], special_zero=False)
-            taps.append(ops.concat([ops.negative(ops.reduce_min(values, 3)), ops.reduce_max(values, 3)], 1))
-        return openvino.Model([ops.concat(taps, 2)], model.get_parameters())
-
-    with_taps(openvino.Core().read_model(path))
-    starts = np.cumsum(widths[:-1])
+    layers = dense_layers(NetworkInput().adapt(runtime.import_openvino().Core().read_model(path)))
+    starts = np.cumsum([channels_of(layer) for layer in layers[:-1]])
     extremes = np.array(list(ordered_map(runtime.Network(path, f"{SFACE.sha256} with taps", with_taps), crops)))
     return np.split(np.quantile(extremes, COVERED, 0).clip(0) * [[-HEADROOM], [HEADROOM]], starts, axis=1)
 

@@ -14,7 +14,7 @@ from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError, cause_of
 from facehull.media import jpeg
 from facehull.media.opening import check_size, naming_the_cause, open_picture
-from facehull.media.pixels import as_rgb, upright
+from facehull.media.pixels import upright, upright_rgb
 from facehull.media.slides import has_slides
 from facehull.media.times import first_time
 
@@ -83,8 +83,7 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
         picture = Image.fromarray(picture)
     check_size(*picture.size)
     try:
-        picture.load()
-        pixels = upright(as_rgb(picture), picture.getexif().get(_EXIF_ORIENTATION))
+        pixels = upright_rgb(picture)
     except (OSError, ValueError) as error:
         raise UnreadableError(f"damaged or closed picture: {cause_of(error)}") from error
     return Photo(pixels, (pixels.shape[1], pixels.shape[0]))
@@ -162,10 +161,10 @@ def _decode(image: Image.Image, at_least: int | None) -> Photo:
     elif image.format == "HEIF" and image.mode == "RGB" and short_side * full_side <= _HELD_WHOLE:
         pixels = _heif_pixels(image)
     if pixels is None:
-        image.load()
         is_huge = image.width * image.height > _HELD_WHOLE
-        pixels = as_rgb(image, max(max(image.size) // at_least, 1) if is_huge else 1)
-    pixels = upright(pixels, image.getexif().get(_EXIF_ORIENTATION))
+        pixels = upright_rgb(image, max(max(image.size) // at_least, 1) if is_huge else 1)
+    else:
+        pixels = upright(pixels, image)
     size = (full_side, short_side) if pixels.shape[1] >= pixels.shape[0] else (short_side, full_side)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
     return Photo(pixels, size, profile, image.format in ("PNG", "GIF", "BMP", "PPM"))

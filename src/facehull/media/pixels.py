@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 from facehull.arrays import Pixels
 
@@ -40,8 +40,14 @@ def as_rgb(image: Image.Image, reduction: int = 1) -> Pixels:
     return pixels
 
 
-def upright(pixels: Pixels, exif_orientation: object) -> Pixels:
-    return turned(pixels, _EXIF_MATRICES.get(exif_orientation, (1, 0, 0, 1)))
+def upright_rgb(image: Image.Image, reduction: int = 1) -> Pixels:
+    image.load()  # A TIFF is turned as it loads, and a PNG's EXIF may follow its pixels.
+    return upright(as_rgb(image, reduction), image)
+
+
+def upright(pixels: Pixels, image: Image.Image) -> Pixels:
+    """The image's pixels, turned as its EXIF says."""
+    return turned(pixels, _EXIF_MATRICES.get(image.getexif().get(ExifTags.Base.Orientation), (1, 0, 0, 1)))
 
 
 def turned(pixels: Pixels, matrix: DisplayMatrix) -> Pixels:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError, UnreadableError
 from facehull.files import replacing
 from facehull.media.clip import Clip, Frame, thumbnail_of
 from facehull.media.opening import check_size, naming_the_cause, open_picture
-from facehull.media.pixels import as_rgb
+from facehull.media.pixels import upright_rgb
 
 MOST_PAGES = 5000
 _ANIMATED_FORMATS = ("GIF", "WEBP", "PNG", "AVIF")
@@ -129,7 +129,7 @@ def _pixels_of(image: Image.Image, index: int) -> Pixels:
     with naming_the_cause():
         image.seek(index)
         check_size(*image.size)
-        return as_rgb(ImageOps.exif_transpose(image))
+        return upright_rgb(image)
 
 
 def _frame(time: float, duration: float, size: tuple[int, int], pixels: Pixels) -> Frame:

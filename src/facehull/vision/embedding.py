@@ -52,7 +52,7 @@ class Embedding:
         crop = aligned_crop(pixels, face)
         vector = self.network(crop).reshape(1, -1)
         if face.in_profile:  # So that a profile is like the same person's from the other side.
-            vector = (vector + self.network(np.ascontiguousarray(crop[:, ::-1])).reshape(1, -1)) / 2
+            vector = (vector + self.network(crop[:, ::-1]).reshape(1, -1)) / 2
         if not np.isfinite(vector).all():
             raise ModelError(
                 f"{self.network.path} gives NaN or infinity; check the mean and scale in {DESCRIPTION_FILE}"
@@ -91,8 +91,8 @@ def plugged_in(folder: Path) -> Embedding:
     if len(networks) != 1:
         raise ModelError(f"{folder} must hold exactly one .onnx file, not {len(networks)}")
     expects = _read_description(folder / DESCRIPTION_FILE)
-    identity = hashlib.sha256(repr((sha256_of(networks[0]), asdict(expects))).encode()).hexdigest()
-    return Embedding(Network(networks[0], f"custom {identity}", expects.adapt), f"custom {identity}")
+    identity = "custom " + hashlib.sha256(repr((sha256_of(networks[0]), asdict(expects))).encode()).hexdigest()
+    return Embedding(Network(networks[0], identity, expects.adapt), identity)
 
 
 def _read_description(path: Path) -> NetworkInput:

@@ -82,7 +82,7 @@ class Network:
                 self._exported = import_openvino().Tensor(self._compiled(), shared_memory=True)
         return _core().import_model(self._exported, "CPU", _settings()).create_infer_request()
 
-    def _compiled(self) -> Pixels:
+    def _compiled(self) -> np.ndarray:
         processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
         host = (import_openvino().__version__, platform.machine(), processor, _settings())
         cached = cache_folder() / "compiled" / hashlib.sha256(repr((self._identity, host)).encode()).hexdigest()[:32]

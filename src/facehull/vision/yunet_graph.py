@@ -27,10 +27,10 @@ def rearranged(model: Any, shape: tuple[int, int]) -> Any:
 
 
 def _as_numbers(picture: Any) -> Any:
-    """Neither step changes a byte.
+    """Neither the ReLU nor the rounding changes a byte.
 
-    At a fixed shape, the first keeps OpenVINO from putting the channels first only to put them back. At any other,
-    the second gets it to convert with vector instructions.
+    At a fixed shape, the ReLU keeps OpenVINO from putting the channels first only to put them back. At any other, the
+    rounding gets it to convert with vector instructions.
     """
     ops, ends = import_openvino().opset13, (constant(0), constant(255))
     numbers = ops.convert(picture, "f32")
