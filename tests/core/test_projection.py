@@ -56,13 +56,14 @@ def test_any_hull_is_solved_exactly(seed, m, d, kind):
     elif kind == "tiny":
         archetypes, X = archetypes * 1e-9, X * 1e-9
     assert_optimal(X, archetypes, project_onto_hull(X, archetypes).toarray())
-    assert_optimal(X, archetypes, np.array([Hull(archetypes)._solve_by_nnls(x) for x in X]))
+    assert_optimal(X, archetypes, Hull(archetypes).dense_weights(X))
 
 
-def test_the_small_job_path_gives_the_kernels_weights():
+def test_a_few_samples_at_a_time_get_the_same_weights_before_and_after_the_kernel_takes_over():
     random = np.random.default_rng(1)
-    hull, X = Hull(random.normal(size=(80, 30))), random.normal(size=(20, 30))
-    np.testing.assert_allclose([hull._solve_by_nnls(x) for x in X], hull.project(X).toarray(), atol=1e-9)
+    hull, X = Hull(random.normal(size=(80, 30))), random.normal(size=(400, 30))
+    weights = np.vstack([hull.dense_weights(few) for few in np.split(X, 50)])
+    np.testing.assert_allclose(weights, hull.project(X).toarray(), atol=1e-9)
 
 
 def test_threads_change_nothing():

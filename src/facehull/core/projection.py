@@ -1,13 +1,11 @@
 """Projection onto the convex hull of archetypes (Xiong et al., eq. 4)."""
 
-import sys
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.least_squares import non_negative_least_squares
 from facehull.core.samples import as_samples
 from facehull.errors import UsageError
 from facehull.parallel import ordered_map, single_threaded_blas
@@ -17,19 +15,8 @@ if TYPE_CHECKING:
 
 MAX_ARCHETYPES = 20_000
 _ROWS_A_TASK = 128
-
-
-class _StartUp:
-    """Loading Numba takes a second, in which NumPy gets through about a thousand small projections."""
-
-    work_left = 20_000_000
-
-    def spares_the_kernel(self, work: int) -> bool:
-        self.work_left -= work
-        return self.work_left > 0 and "facehull.core.wolfe" not in sys.modules
-
-
-_start_up = _StartUp()
+_WORTH_THE_KERNEL = 300
+"""Projections onto one hull. SciPy gets through about so many while Numba loads."""
 
 
 class Hull:
@@ -44,7 +31,7 @@ class Hull:
         corners -= self._origin
         peak = float(np.abs(corners).max()) or 1.0
         self._scale = peak * (float(np.linalg.norm(corners / peak, axis=1).max()) or 1.0)
-        self._corners = corners / self._scale
+        self._corners, self._projected = corners / self._scale, 0
 
     def __len__(self) -> int:
         return len(self._corners)
@@ -59,7 +46,7 @@ class Hull:
 
         samples = self._checked(X)
         if 0 < len(samples) <= len(self) // 400 and "_grams" not in vars(self):  # Too few to repay a Gram matrix.
-            return csr_array(np.array([self._solve_by_nnls(sample) for sample in samples]))
+            return csr_array(self.dense_weights(samples))
         sizes, members, weights = self._solve(samples, jobs)
         starts = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32 if len(members) < 2**31 else np.int64)
         codes = csr_array((weights, members, starts), shape=(len(samples), len(self)))
@@ -69,7 +56,8 @@ class Hull:
     def dense_weights(self, X: Any) -> Matrix:
         """The same weights as `project`, for a few samples at a time."""
         samples = self._checked(X)
-        if _start_up.spares_the_kernel(len(samples) * max(self._corners.size, 20_000)):
+        self._projected += len(samples)
+        if self._projected <= _WORTH_THE_KERNEL:
             return np.array([self._solve_by_nnls(sample) for sample in samples]).reshape(len(samples), len(self))
         sizes, members, weights = self._solve(samples, 1)
         dense = np.zeros((len(samples), len(self)))
@@ -84,8 +72,10 @@ class Hull:
 
     def _solve_by_nnls(self, sample: Matrix) -> Matrix:
         """With p = u - x, the w >= 0 that minimises |P w|^2 + (1 - sum(w))^2 is a multiple of the hull's weights."""
+        from scipy.optimize import nnls
+
         system = np.vstack([(self._corners - (sample - self._origin) / self._scale).T, np.ones(len(self))])
-        weights = non_negative_least_squares(system, np.append(np.zeros(len(system) - 1), 1))
+        weights = nnls(system, np.append(np.zeros(len(system) - 1), 1))[0]
         weights[weights < 1e-13 * weights.sum()] = 0
         return weights / weights.sum()
 
