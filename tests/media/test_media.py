@@ -80,6 +80,7 @@ def test_made_clips_come_upright(data):
 
 
 def test_every_sample_clip_is_read_at_its_own_times(data):
+    """One of them is nearly black."""
     shapes = {}
     for path in (data / "formats/video").iterdir():
         if path.suffix in (".mp3", ".m4a"):
@@ -87,7 +88,8 @@ def test_every_sample_clip_is_read_at_its_own_times(data):
                 frames(path)
         else:
             picture, times, problem = frames(path)
-            assert problem is None and times[0] < 0.1 and (np.diff(times) > 0).all() and picture.any(), path.name
+            assert problem is None and times[0] < 0.1 and (np.diff(times) > 0).all(), path.name
+            assert 1 < picture.std() < 4 if path.stem == "no_duration" else picture.std() > 40, path.name
             shapes[path.stem] = picture.shape[:2]
     assert (shapes["sar_2x1"], shapes["sample_portrait"], shapes["dolbyVision-hdr"]) == (
         (360, 1280),

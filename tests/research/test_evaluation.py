@@ -54,12 +54,12 @@ def test_the_open_set_as_shipped_is_the_gallerys_own(models, data, tmp_path):
 
 
 def test_a_clip_is_one_probe_in_every_cell_of_the_exemplar_papers_table(data, tmp_path):
-    people, probes = (copy_of(data / f"pointing04/series{n}", 2, 1, tmp_path / f"{n}") for n in (1, 2))
+    people, probes = (copy_of(data / f"pointing04/series{n}", 5, 1, tmp_path / f"{n}") for n in (1, 2))
     table = ("--exemplars", "all", "--subspace", "pca", "--subspace", "nlda")
     paper = ("--engine", "classic", "--descriptor", "pixels")
     cells = evaluated(tmp_path / "out", people, "--probe", probes, *paper, *table)[0]["identification"]
     assert list(cells) == [f"vote: {selector}, {space}" for selector in SELECTORS for space in ("pca", "nlda")]
-    assert {figures["probes"] for figures in cells.values()} == {2} and cells["vote: hac, pca"]["rank_1"][
-        "value"
-    ] >= 0.5
+    assert {figures["probes"] for figures in cells.values()} == {5}
+    right = [figures["rank_1"]["value"] for figures in cells.values()]
+    assert min(right) >= 0.6 and sum(right) / len(right) >= 0.8, "chance is 0.2"
     assert "exemplars must be one of" in run("evaluate", people, "--exemplars", "best", code=2).stderr
