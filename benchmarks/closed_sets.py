@@ -8,12 +8,12 @@ import numpy as np
 
 from benchmarks.data import CLASSIC, DATA, NEURAL, central, loose_scans, scans
 from benchmarks.fit.population import is_for_fitting
-from benchmarks.galleries import gallery_of, namer_of, scanned_as
+from benchmarks.galleries import gallery_of, judge_of, scanned_as
 from benchmarks.open_set_cases import flat, wild_open
 from benchmarks.report import percent, table
 from facehull.core import neighbours
-from facehull.library.identification import common_subject
-from facehull.library.verify import Comparison
+from facehull.library.recognition.identify import common_subject, name_file
+from facehull.library.recognition.verify import Comparison
 from facehull.matching.grouping import Linkage, group_directions
 from facehull.media.sources import items_of
 from facehull.research.metrics import fold_accuracy, share_by_people
@@ -72,9 +72,9 @@ def named_right(enrolled, probes, setup, rate=1, method="hull", rebuilt_for=None
     with gallery_of(enrolled, engine=setup.engine, method=method) as gallery:
         if rebuilt_for:
             gallery.rebuild(engine=rebuilt_for)
-        namer = namer_of(gallery, rate)
+        judge = judge_of(gallery, rate)
         probes = [(name, scan) for name, scan in probes if name in enrolled]
-        hits = [name in [match.name for match in namer.name_parts([scan]).matches[:1]] for name, scan in probes]
+        hits = [name in [match.name for match in name_file(judge, [scan]).matches[:1]] for name, scan in probes]
     return percent(share_by_people(np.array(hits), np.array([name for name, _ in probes])))
 
 
@@ -168,9 +168,9 @@ def relatives():
     named = []
     for start in range(0, len(pairs), 5):
         with gallery_of({parent.source: [parent] for parent, _ in pairs[start : start + 5]}) as gallery:
-            namer = namer_of(gallery)
+            judge = judge_of(gallery)
             named += [
-                namer.name_parts([child]).matches[0].name == parent.source for parent, child in pairs[start : start + 5]
+                name_file(judge, [child]).matches[0].name == parent.source for parent, child in pairs[start : start + 5]
             ]
     yield "a child who is not enrolled gets their parent's name", percent(share_by_people(np.array(named), families))
 

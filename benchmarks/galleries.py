@@ -6,8 +6,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from facehull import Gallery, NoFaceError
-from facehull.library import enrolment, indexing
-from facehull.library.identification import Namer
+from facehull.library.intake import enrolment, indexing
 from facehull.library.session import Session
 from facehull.media.sources import Item
 from facehull.options import Options
@@ -36,5 +35,5 @@ def gallery_of(enrolled, **options):
         yield gallery
 
 
-def namer_of(gallery, rate=0.01):
-    return Namer.of(Session(Database(gallery.path), Options(stranger_rate=rate)))
+def judge_of(gallery, rate=0.01):
+    return Session(Database(gallery.path), Options(stranger_rate=rate)).judge()

@@ -27,7 +27,7 @@ for number in range(len(Gallery(path).people()), 10**6):
 INDEXER = """
 import sys
 from facehull import Gallery
-from facehull.library import indexing
+from facehull.library.intake import indexing
 indexing._SAVE_EVERY = 0.02
 Gallery(sys.argv[1], engine="classic").index(sys.argv[2], progress=lambda *_: print(flush=True))
 """

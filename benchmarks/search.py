@@ -11,7 +11,8 @@ from benchmarks.data import DATA, central, loose_scans, scans
 from benchmarks.galleries import gallery_of, scanned_as
 from benchmarks.open_set_cases import flat
 from benchmarks.report import percent, table
-from facehull.library import resembling, scenes
+from facehull.library.intake import open_file
+from facehull.library.queries import by_face
 from facehull.research.metrics import share_by_people
 
 
@@ -33,7 +34,7 @@ def library_of(photos):
 
 
 def like(gallery, scan, **options):
-    with patch.object(scenes, "scan_files", lambda *_: [main_face(scan)]):
+    with patch.object(open_file, "scan_files", lambda *_: [main_face(scan)]):
         return {file.source for file in gallery.find_like(path_of(scan), each_copy=True, **options)}
 
 
@@ -77,7 +78,7 @@ def rows():
     strangers = loose_scans("fairface/test")
     with library_of([*strangers, *(scan for _, own in people for scan in own)]) as gallery:
         yield "FG-NET photos found with `--top`", found_of(gallery, people, ranked=True)
-        with patch.object(resembling, "rank_on_graph", lambda directions, _: np.zeros(len(directions))):
+        with patch.object(by_face, "rank_on_graph", lambda directions, _: np.zeros(len(directions))):
             yield "the same by likeness alone", found_of(gallery, people, ranked=True)
         yield "FG-NET photos found for sure", found_of(gallery, people, ranked=False)
         yield "sure results that are wrong", wrong_results(gallery, people)

@@ -14,10 +14,11 @@ import numpy as np
 
 from benchmarks import open_set_cases as cases
 from benchmarks.data import CLASSIC, NEURAL, central, fairface_groups, recipe_faces
-from benchmarks.galleries import gallery_of, namer_of
+from benchmarks.galleries import gallery_of, judge_of
 from benchmarks.opencv_recipe import THRESHOLD
 from benchmarks.report import percent, table
-from facehull.library.verify import Comparison
+from facehull.library.recognition.identify import hear, name_faces
+from facehull.library.recognition.verify import Comparison
 from facehull.research.metrics import share_by_people
 from facehull.vision.engine import load_engine
 
@@ -64,12 +65,11 @@ def only_labelled_face(scan):
 def facehull_names(enrolled, probes, setup, method):
     """For each rate, the set of names given in each probe."""
     with gallery_of(enrolled, engine=setup.engine, method=method) as gallery:
-        namers, names = {rate: namer_of(gallery, rate) for rate in RATES}, defaultdict(list)
+        judges, names = {rate: judge_of(gallery, rate) for rate in RATES}, defaultdict(list)
         for _, scan in probes:
-            faces = only_labelled_face(scan).faces
-            decisions = [namers[max(RATES)].decide(face.descriptors) for face in faces]
-            for rate, namer in namers.items():
-                names[rate].append({match.name for match in namer.matches("", faces, decisions)} - {None})
+            heard = hear(judges[max(RATES)], only_labelled_face(scan).faces)
+            for rate, judge in judges.items():
+                names[rate].append({seen.name for seen in name_faces(judge, "", heard)} - {None})
         return names
 
 

@@ -14,7 +14,8 @@ from PIL import Image, PngImagePlugin
 
 from facehull.core.samples import unit_rows
 from facehull.face import Crop, Face, Sample
-from facehull.library import enrolment, indexing, scenes, session
+from facehull.library import session
+from facehull.library.intake import enrolment, indexing, open_file
 from facehull.media.miniature import miniature_of
 from facehull.options import Setup
 from facehull.scanning.scan import Scan
@@ -56,7 +57,7 @@ def made_up_engine():
             yield Scan(item.label, faces, size=(1000, 100), miniature=miniature_of(np.asarray(picture.convert("RGB"))))
 
     with ExitStack() as stack:
-        for module in (enrolment, indexing, scenes):
+        for module in (enrolment, indexing, open_file):
             stack.enter_context(patch.object(module, "scan_files", scan_files))
         stack.enter_context(patch.object(session, "load_engine", lambda *_, **__: ENGINE))
         yield searched

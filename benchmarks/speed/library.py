@@ -20,7 +20,7 @@ from facehull import Face, Gallery
 from facehull.core import neighbours
 from facehull.face import Sample
 from facehull.files import stamp_of
-from facehull.library import scenes
+from facehull.library.intake import open_file
 from facehull.scanning.scan import Scan
 from facehull.store.database import Database
 
@@ -83,7 +83,7 @@ def live_with(path, faces):
         for top in (None, 100):
             times[f"like {top}"] = call(partial(gallery.find_like, selfie(), top=top)).seconds
         seen = Face((0, 0, 99, 99), 1.0, samples=(Sample(made_up_photos(people[[500]], np.random.default_rng(3))),))
-        with patch.object(scenes, "scan_files", lambda *_: [Scan("", (seen,), size=(99, 99))]):
+        with patch.object(open_file, "scan_files", lambda *_: [Scan("", (seen,), size=(99, 99))]):
             times["hits"] = call(lambda: gallery.find_like(selfie())).seconds, len(gallery.find_like(selfie()))
     return times
 

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from benchmarks.data import NEURAL, files_in
-from benchmarks.galleries import namer_of
+from benchmarks.galleries import judge_of
 from benchmarks.speed.made_up import insert_faces, made_up_people, made_up_photos
 from benchmarks.speed.measure import WORK, Run, call, in_a_process, made_once, versus
 from facehull import Gallery
@@ -14,6 +14,7 @@ from facehull.core.likeness import looks_of
 from facehull.core.projection import Hull
 from facehull.core.samples import unit_rows
 from facehull.face import Face
+from facehull.library.recognition.identify import name_faces
 from facehull.matching.roster import template_of
 from facehull.store import templates
 from facehull.store.database import Database
@@ -48,11 +49,11 @@ def build(path, people=PEOPLE):
 
 
 def open_and_name(path):
-    queries, face, start = probes(), [Face((0, 0, 1, 1), 1.0)], time.perf_counter()
+    queries, face, start = probes(), Face(), time.perf_counter()
     with Gallery(path) as gallery:
-        namer = namer_of(gallery)
+        judge = judge_of(gallery)
         opened = time.perf_counter()
-        names = [namer.matches("", face, [namer.decide(query[None, None])])[0].name for query in queries]
+        names = [name_faces(judge, "", [(face, judge.case_of(query[None, None]))])[0].name for query in queries]
         return opened - start, (time.perf_counter() - opened) / PROBES, names
 
 
@@ -91,7 +92,8 @@ def whole_hull_weights(queries, exemplars):
 
 def whole_hull_names(gallery):
     """From the roster of everyone at once, which the product holds only of a small gallery."""
-    matcher, queries = namer_of(gallery).matcher, load_engine(NEURAL).population.directions(probes())
+    matcher, queries = judge_of(gallery).matcher, load_engine(NEURAL).population.directions(probes())
+    bar = judge_of(gallery).scale.bar()
     parts = [matcher.directory.roster(people) for people in np.array_split(matcher.directory.people, 50)]
     with Database(gallery.path).reading() as connection:
         blobs = [row[0] for row in connection.execute("SELECT exemplars FROM templates ORDER BY person")]
@@ -101,11 +103,11 @@ def whole_hull_names(gallery):
         part = queries[start : start + 100]
         likenesses = np.hstack([roster.likeness(part) for roster in parts])
         # Whoever the hull prefers, a face that is close enough to nobody gets no name.
-        close = np.flatnonzero(likenesses.max(1) >= matcher.threshold(0.01))
+        close = np.flatnonzero(likenesses.max(1) >= bar)
         given = [None] * len(part)
         for row, members, weights in zip(close, *whole_hull_weights(looks_of(part[close]), exemplars), strict=True):
             best = (np.bincount(members // each, weights, PEOPLE) + likenesses[row]).argmax()
-            given[row] = f"made up {best + 1}" if likenesses[row, best] >= matcher.threshold(0.01) else None
+            given[row] = f"made up {best + 1}" if likenesses[row, best] >= bar else None
         names += given
     return names
 
@@ -115,7 +117,7 @@ def faiss_on_means(gallery):
     import faiss
 
     index = faiss.IndexFlatIP(128)
-    index.add(looks_of(namer_of(gallery).matcher.directory.means))
+    index.add(looks_of(judge_of(gallery).matcher.directory.means))
     queries = probes()[:300]
     return call(lambda: [index.search(query[None], 1) for query in queries], len(queries), 1)
 

@@ -14,23 +14,12 @@ from facehull.errors import (
     UsageError,
 )
 from facehull.face import Face
-from facehull.results import (
-    Added,
-    Appearance,
-    Correction,
-    Group,
-    GroupedFile,
-    Grouping,
-    Identified,
-    Indexed,
-    Match,
-    Verdict,
-)
+from facehull.results import Added, Appearance, Correction, Grouping, Indexed, MediaFile, Person, Question, Verdict
 
 if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery, group
-    from facehull.library.kept import compare
-    from facehull.library.verify import verify
+    from facehull.library.gallery import Gallery
+    from facehull.library.recognition.descriptors import compare
+    from facehull.library.standalone import group, verify
     from facehull.outputs.annotate import annotate
     from facehull.outputs.delivery import deliver
     from facehull.outputs.redaction import redact
@@ -40,7 +29,8 @@ if TYPE_CHECKING:
     from facehull.research.train import train
     from facehull.scanning.detect import detect
 
-__version__ = "0.2.0"
+Match, Identified, GroupedFile, Group = Appearance, MediaFile, MediaFile, Person
+__version__ = "0.3.0"
 __all__ = [
     "Added",
     "Appearance",
@@ -56,8 +46,11 @@ __all__ = [
     "Identified",
     "Indexed",
     "Match",
+    "MediaFile",
     "ModelError",
     "NoFaceError",
+    "Person",
+    "Question",
     "UnknownPersonError",
     "UnreadableError",
     "UsageError",
@@ -79,14 +72,14 @@ _HOMES = {
     "Gallery": "library.gallery",
     "annotate": "outputs.annotate",
     "calibrate": "research.calibration",
-    "compare": "library.kept",
+    "compare": "library.recognition.descriptors",
     "deliver": "outputs.delivery",
     "detect": "scanning.detect",
-    "group": "library.gallery",
+    "group": "library.standalone",
     "redact": "outputs.redaction",
     "timeline": "outputs.timelines",
     "train": "research.train",
-    "verify": "library.verify",
+    "verify": "library.standalone",
     "write_sidecars": "outputs.sidecars",
 }
 

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 Box = tuple[int, int, int, int]
 """x1, y1, x2, y2 in pixels of the upright, full-size picture."""
+Span = tuple[float | None, float | None]
+"""A track's start and end. A face in a photo has neither."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,9 @@ class Sample:
 class Face:
     """A face in a photo, or a track in a video; a track's `box` is where it was seen at `time`."""
 
-    box: Box
-    score: float
+    box: Box = (0, 0, 0, 0)
+    """Empty if only its looks are known, as of a bare descriptor."""
+    score: float = 0.0
     """The detector's confidence that this is a face."""
     landmarks: tuple[tuple[float, float], ...] | None = None
     start: float | None = None
@@ -61,11 +64,9 @@ class Face:
 
         return np.array([sample.descriptor for sample in self.samples])
 
-    def at_once_with(self, other: "Face") -> bool:
-        """Whether the two faces, of one file, are in a picture together."""
-        if self.start is None or self.end is None or other.start is None or other.end is None:
-            return True
-        return min(self.end, other.end) - max(self.start, other.start) > 1e-3
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
     def thinned(self, most: int) -> "Face":
         """With at most this many samples, evenly spread."""
@@ -73,3 +74,10 @@ class Face:
             return self
         step = (len(self.samples) - 1) / max(most - 1, 1)
         return replace(self, samples=tuple(self.samples[round(index * step)] for index in range(most)))
+
+
+def at_once(one: Span, other: Span) -> bool:
+    """Whether two faces of one file are in a picture together."""
+    if one[0] is None or one[1] is None or other[0] is None or other[1] is None:
+        return True
+    return min(one[1], other[1]) - max(one[0], other[0]) > 1e-3

@@ -1,10 +1,14 @@
 """What a person's name may be, and when two are the same."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from facehull.errors import UsageError
 
 MAX_NAME = 200
+Who = str | int
+"""A person's name, or the number of a person or a group."""
+People = Who | Iterable[Who] | None
 
 
 def storable(text: str) -> str:
@@ -24,3 +28,9 @@ def clean_name(name: str) -> str:
 def name_key(name: str) -> str:
     """Names that differ only in Unicode form or letter case are one person."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", clean_name(name)).casefold())
+
+
+def listed(people: People) -> tuple[Who, ...]:
+    if people is None:
+        return ()
+    return tuple(people) if isinstance(people, Iterable) and not isinstance(people, str) else (people,)

@@ -60,7 +60,7 @@ class Options:
     """A folder with the two networks."""
     network: PathLike | None = None
     """A folder with an embedding network of the user's own."""
-    stranger_rate: float = STRANGER_RATE
+    stranger_rate: float | None = None
     """The share of strangers that may be given a name; 1 forces a choice."""
     aligned: bool = False
     """The pictures are already face crops."""
@@ -69,7 +69,7 @@ class Options:
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
-        check_rate(self.stranger_rate)
+        check_rate(self.rate_or())
         check_choice("method", self.method, METHODS)
         resolve_jobs(self.jobs)
         if self.model and self.method not in (None, "ranking"):
@@ -81,6 +81,9 @@ class Options:
         return Setup(
             self.engine, self.descriptor, optional_path(self.models), optional_path(self.network), self.aligned
         )
+
+    def rate_or(self, default: float = STRANGER_RATE) -> float:
+        return default if self.stranger_rate is None else self.stranger_rate
 
     def without(self, *names: str) -> "Options":
         """For a call that has no use for these options, and must not seem to follow them."""

@@ -1,8 +1,9 @@
-"""What the library returns."""
+"""What the library returns: a face with its identity, a file with its faces, a person, and accounts of work done."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
+from facehull.errors import NoFaceError
 from facehull.face import Face
 
 
@@ -16,6 +17,7 @@ class Support:
     source: str
     time: float | None = None
     """Which moment of the face, if it is a track."""
+    file: int | None = None
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,75 @@ class Explanation:
 
 
 @dataclass(frozen=True)
-class Match:
-    name: str | None
-    score: float
-    confidence: float
-    """The share of strangers who would score lower than this against this gallery."""
+class Appearance:
+    """A face, and whose it is."""
+
+    source: str
     face: Face
-    source: str = ""
+    group: int | None = None
+    """The lasting number of its person or group; None for a face that is nobody's."""
+    name: str | None = None
+    label: Literal["is", "not", "hidden"] | None = None
+    """What the user has said of it. Without "is", its group and name are guesses."""
+    score: float | None = None
+    """Its likeness to the closest person, or to whom you searched for; 1 if you have said so yourself."""
+    confidence: float | None = None
+    """The share of strangers who would score lower than this against this gallery."""
+    sure: bool | None = None
+    """In a search by a face: whether it keeps the stranger rate."""
     explanation: Explanation | None = None
+    set_aside: str | None = None
+    """Why a labelled face teaches nothing about its person, if it does not."""
+    file: int | None = field(default=None, repr=False)
+    sighting: int | None = field(default=None, repr=False)
+    """In the library: its file's number, and a number that it shares with itself in copies of the picture."""
+    key: int | None = field(default=None, repr=False)
+    company: int | None = field(default=None, repr=False)
+    rejected: tuple[tuple[int, str | None], ...] = field(default=(), repr=False)
+    """In an open file: its number there, one that it shares with tracks like it, and whom the user says it is not."""
+
+    @property
+    def id(self) -> int | None:
+        return self.face.id
+
+    @property
+    def time(self) -> float | None:
+        return self.face.time
 
 
 @dataclass(frozen=True)
-class Identified:
-    """The answer for one file. A clip that ends early has both matches and an error."""
+class MediaFile:
+    """A photo or clip with its faces. A clip that ends early has both faces and an error."""
 
     source: str
-    matches: tuple[Match, ...] = ()
+    appearances: tuple[Appearance, ...] = ()
     error: str | None = None
     is_video: bool = False
     size: tuple[int, int] | None = None
+    taken: str | None = None
+    """As ISO 8601, from its metadata, or else from its last change."""
+    copies: tuple[str, ...] = ()
+    """In a search: the other places that hold this picture."""
     apart: bool = False
     """In a set: this file shows someone else than the others do, and was decided on its own."""
+    stamp: str | None = field(default=None, repr=False, compare=False)
+    """Its size and times when it was indexed."""
+
+    @property
+    def matches(self) -> tuple[Appearance, ...]:
+        return self.appearances
+
+
+@dataclass(frozen=True)
+class Person:
+    """With a name, or else a group. Copies of a picture count once."""
+
+    name: str | None
+    faces: int
+    files: int
+    number: int
+    appearances: tuple[Appearance, ...] = ()
+    """The most typical first: all, or as many as were asked for."""
 
 
 @dataclass(frozen=True)
@@ -72,26 +122,6 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.same
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str
-    faces: int
-    files: int
-    number: int
-
-
-@dataclass(frozen=True)
-class EnrolledFace:
-    """A face that the user has said is this person."""
-
-    id: int
-    name: str
-    source: str
-    time: float | None
-    set_aside: str | None
-    """Why the face takes no part in matching, if it does not."""
 
 
 @dataclass(frozen=True)
@@ -136,62 +166,25 @@ class Added:
         return tuple(Problem(file.source, file.error) for file in self.files if file.error)
 
 
+class NothingEnrolledError(NoFaceError):
+    """`add` put no face into use. `added` says what became of each file."""
+
+    def __init__(self, added: Added) -> None:
+        problems = (*added.set_aside, *added.unreadable, *added.skipped)
+        more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
+        cause = f"{problems[0].source}: {problems[0].cause}{more}" if problems else "found no photos or clips"
+        outcome = "the faces were stored, but set aside" if added.set_aside else "nothing was enrolled"
+        super().__init__(f"{outcome}: {cause}")
+        self.added = added
+
+
 @dataclass(frozen=True)
 class Findings:
     """What `check` suspects."""
 
-    faces: tuple[tuple[EnrolledFace, str], ...]
+    faces: tuple[tuple[Appearance, str], ...]
     twins: tuple[tuple[str, str, float], ...]
     """Two names that are probably one person, and how alike they are."""
-
-
-@dataclass(frozen=True)
-class Appearance:
-    """A face of the library, and whose it is."""
-
-    source: str
-    face: Face
-    group: int | None
-    """The lasting number of its person or group; None for a face that is nobody's."""
-    name: str | None = None
-    label: Literal["is", "not", "hidden"] | None = None
-    """What the user has said of it. Without "is", its group and name are guesses."""
-    score: float | None = None
-    """In a search: its likeness to whom you asked for, and 1 if you have said so yourself."""
-    confidence: float | None = None
-    sure: bool | None = None
-    """In a search by a face: whether it keeps the stranger rate."""
-
-    @property
-    def id(self) -> int | None:
-        return self.face.id
-
-
-@dataclass(frozen=True)
-class Group:
-    """A person, with or without a name. Copies of a picture count once."""
-
-    number: int
-    name: str | None
-    appearances: tuple[Appearance, ...]
-    """The most typical first: all, or as many as were asked for."""
-    faces: int
-    files: int
-
-
-@dataclass(frozen=True)
-class GroupedFile:
-    source: str
-    appearances: tuple[Appearance, ...]
-    error: str | None = None
-    is_video: bool = False
-    size: tuple[int, int] | None = None
-    taken: str | None = None
-    """As ISO 8601, from its metadata, or else from its last change."""
-    copies: tuple[str, ...] = ()
-    """In a search: the other places that hold this picture."""
-    stamp: str | None = field(default=None, repr=False, compare=False)
-    """Its size and times when it was indexed."""
 
 
 @dataclass(frozen=True)
@@ -217,6 +210,8 @@ class Question:
     """The `person`'s."""
     other_name: str | None = None
     """Of whoever may be the "same"."""
+    doubt: str | None = None
+    """If it is asked because one of the user's decisions looks like a slip: why, and the question in words."""
 
     @property
     def key(self) -> str:
@@ -225,49 +220,10 @@ class Question:
 
 
 @dataclass(frozen=True)
-class SceneFace:
-    key: int
-    """Tells it from the other faces of its file."""
-    face: Face
-    group: int | None = None
-    name: str | None = None
-    label: Literal["is", "not", "hidden"] | None = None
-    rejected: tuple[tuple[int, str | None], ...] = ()
-    """The numbers and names of those whom the user has said that it is not."""
-    company: int | None = None
-    """In a file that is not stored: the same for the tracks that look like one person."""
-
-
-@dataclass(frozen=True)
-class Scene:
-    """A photo or clip with all its faces."""
-
-    source: str
-    is_video: bool
-    size: tuple[int, int] | None
-    taken: str | None
-    error: str | None
-    faces: tuple[SceneFace, ...]
-
-
-@dataclass(frozen=True)
-class Reasons:
-    """Whom one face of a scene is most like."""
-
-    closest: str | None
-    score: float
-    threshold: float
-    runner_up: str | None
-    runner_up_score: float | None
-    support: tuple[tuple[int, int], ...]
-    """The files and numbers of that person's faces on which this rests."""
-
-
-@dataclass(frozen=True)
 class Grouping:
-    groups: tuple[Group, ...]
+    groups: tuple[Person, ...]
     """Largest first."""
-    files: tuple[GroupedFile, ...]
+    files: tuple[MediaFile, ...]
     passed_over: int = 0
 
 
@@ -275,7 +231,7 @@ class Grouping:
 class Overview:
     """One page of the groups, and how much there is in all."""
 
-    groups: tuple[Group, ...]
+    groups: tuple[Person, ...]
     total: int
     loose: int
     """Faces in no group."""
@@ -325,6 +281,8 @@ class Correction:
     """The faces whose labels it changed."""
     people: dict[int, str | None]
     """The people and groups that it concerned: their numbers, and their names while it held."""
+    questions: tuple[Question, ...] = ()
+    """What to ask at once, if it looks like a slip."""
 
 
 @dataclass(frozen=True)
@@ -336,6 +294,11 @@ class Info:
     """Rises with every change to the gallery."""
     erasure: int
     """Changes whenever something is erased, so that a program knows to drop the answers that it holds."""
+    stranger_rate: float
+    """The one by which the library's faces are named."""
+    decision: tuple[int, str] | None
+    """The number and the kind of the one that `undo` would take back."""
+    has_folders: bool
 
 
 @dataclass(frozen=True)
@@ -366,7 +329,7 @@ class Redacted:
     copy: str | None = None
     hidden: int = 0
     """Faces; in a clip, stretches of one."""
-    visible: tuple[Match, ...] = ()
+    visible: tuple[Appearance, ...] = ()
     error: str | None = None
     """A clip that ends early has a copy too."""
 

@@ -14,9 +14,9 @@ from facehull import Gallery
 from facehull.core import graph_ranking
 from facehull.core.likeness import directions_of, likeness
 from facehull.core.samples import unit_rows
-from facehull.library import packing
-from facehull.library.dates import period
+from facehull.library.queries.dates import period
 from facehull.store import packs, schema
+from facehull.vision.population import fitted_population
 
 PHOTOS = {
     "2018/a.jpg": ("2018:12:31 23:59:59", [(0, 4)]),
@@ -114,14 +114,16 @@ def test_a_face_is_found_with_nobody_enrolled_and_nothing_stored(models, archive
 
 
 def test_packed_faces_follow_the_library(models, archive, tmp_path, orl, monkeypatch):
-    for module in (schema, packs, packing):
+    for module in (schema, packs):
         monkeypatch.setattr(module, "FACES_A_PACK", 2)
     with Gallery(tmp_path / "g.db") as gallery, Gallery(tmp_path / "g.db") as other:
         gallery.index(archive)
         first, second = gallery.find_like(orl[12][2])
         Image.fromarray(side_by_side(orl[12][3])).save(archive / "new.jpg")
         with gallery._database.reading() as connection:
-            stored = [packs.read_pack(connection, block, 129) for block in packs.read_tokens(connection)]
+            stored = [
+                packs._read(connection, block, fitted_population("sface")) for block in packs.read_tokens(connection)
+            ]
         erased = first.appearances[0].id if first.appearances[0].id < 8 else second.appearances[0].id
         code = next(pack.codes[pack.faces == erased].tobytes() for pack in stored if erased in pack.faces)
         assert code in gallery.path.read_bytes()

@@ -260,7 +260,7 @@ def test_threads_share_one_handle_and_see_another_handles_changes(classic_galler
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("PRAGMA user_version = 3", "upgrade facehull"),
+        ("PRAGMA user_version = 4", "upgrade facehull"),
         (
             """UPDATE settings SET value = replace(value, '"sface fb', '"sface 00') WHERE key = 'choices'""",
             "another network",

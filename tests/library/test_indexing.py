@@ -12,7 +12,7 @@ from made_up import seen, write_photo
 
 import facehull
 from facehull import Gallery
-from facehull.library import indexing
+from facehull.library.intake import indexing
 from facehull.scanning.scan import Scan
 
 
@@ -213,7 +213,7 @@ def test_a_named_face_outlasts_a_detector_that_sees_it_otherwise(library, photos
     library.name("Di", faces=face.id)
     tighter = replace(made_up.face_named("d0"), box=(15, 15, 72, 72))
     scan = Scan("", (tighter,) if found == "a tighter box" else (), size=(1000, 100))
-    with patch("facehull.library.indexing.scan_files", lambda *_: [scan]):
+    with patch("facehull.library.intake.indexing.scan_files", lambda *_: [scan]):
         library.index(photos / "d", again=True)
     ((still,),) = (file.appearances for file in library.find("Di"))
     assert (still.id, still.face.box) == (face.id, tighter.box if scan.faces else face.face.box)

@@ -9,8 +9,8 @@ from made_up import seen, write_photo
 
 from benchmarks import review
 from facehull import Gallery, UsageError
-from facehull.library import indexing
-from facehull.store.queries import Filter
+from facehull.library.intake import indexing
+from facehull.store.query import Query
 
 
 def test_the_largest_group_is_asked_about_first_and_no_question_twice(library):
@@ -60,21 +60,20 @@ def test_the_pages_list_what_the_gallery_answers(library, photos, seed):
     library.reject("Ada", faces=chance.sample(numbers, 3))
     library.name("Bob", faces=chance.sample(numbers, 2))
     library.groups()
-    browser, faces = library.browser(), [library.face(number) for number in numbers]
+    faces = [library.face(number) for number in numbers]
 
     def listed(tiles):
         return sorted(face for _, own, *_ in json.loads(tiles) for face in own)
 
-    for member in browser.everyone():
-        theirs = sorted(each.face.id for each in faces if each.group == member.number)
-        assert (listed(browser.tiles_of(member.number, -1)), member.faces) == (theirs, len(theirs))
+    for number, _, _, size in library.everyone():
+        theirs = sorted(each.face.id for each in faces if each.group == number)
+        assert (listed(library.tiles(Query((number,)))), size) == (theirs, len(theirs))
     hidden = sorted(each.face.id for each in faces if each.label == "hidden")
-    assert listed(browser.pile("hidden", -1)) == hidden
+    assert listed(library.tiles(Query(pile="hidden"))) == hidden
     loose = sorted(each.face.id for each in faces if each.group is None and each.face.id not in hidden)
-    assert listed(browser.pile("ungrouped", -1)) == loose
-    ada, bob = map(browser.namesake, ("ada", "bob"))
+    assert listed(library.tiles(Query(pile="ungrouped", with_hidden=False))) == loose
     found = [face.face.id for file in library.find("Ada", without=["Bob"]) for face in file.appearances]
-    assert listed(browser.search(Filter((ada,), (bob,)), -1)) == sorted(found)
+    assert listed(library.tiles(Query(("ada",), without=("bob",)), by_file=True)) == sorted(found)
 
 
 def test_groups_appear_while_the_pages_index_and_end_as_without_them(searched, tmp_path, monkeypatch):
@@ -83,10 +82,10 @@ def test_groups_appear_while_the_pages_index_and_end_as_without_them(searched, t
     monkeypatch.setattr(indexing, "_FILES_A_ROUND", 12)
     monkeypatch.setattr(indexing, "_SAVE_EVERY", 0)
     with Gallery(tmp_path / "g.db") as gallery:
-        browser, sizes = gallery.browser(), []
-        browser.index(tmp_path / "photos", lambda *_: sizes.append(sum(each.faces for each in browser.everyone())))
+        sizes = []
+        gallery.index_in_stages(tmp_path / "photos", lambda *_: sizes.append(sum(row[3] for row in gallery.everyone())))
         assert any(0 < size < 60 for size in sizes)
-        assert [(each.number, each.faces) for each in browser.everyone()] == [(1, 20), (2, 20), (3, 20)]
+        assert gallery.everyone() == [(number, None, False, 20) for number in (1, 2, 3)]
 
 
 def test_150_answers_name_nine_in_ten_faces_of_family_albums(models, data, tmp_path):

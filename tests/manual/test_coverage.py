@@ -10,10 +10,11 @@ from manual import blocks, prose, sections
 
 import facehull
 from facehull.cli import app
-from facehull.library.stream import Stream
+from facehull.library.recognition.stream import Stream
 
 COMMANDS = typer.main.get_command(app).commands
-FOR_FACEHULL_ITSELF = {"browser", "consent"}
+_GALLERY = inspect.getsource(facehull.Gallery)
+FOR_FACEHULL_ITSELF = set(re.findall(r"def (\w+)", _GALLERY[_GALLERY.index("# For the pages") :]))
 CALLS = {
     f"{prefix}.{name}": call
     for prefix, owner, names in (

@@ -2,6 +2,7 @@ import numpy as np
 
 from facehull.core.samples import group_rows
 from facehull.matching.calibration import learn_thresholds, sample_rows
+from facehull.matching.judge import Judge
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Directory, template_of
 
@@ -17,3 +18,7 @@ def matcher_of(descriptors, labels, population):
     own = thresholds.own(population, people, means)
     directory = Directory(people, means, lambda some: {p: templates[p] for p in some.tolist()}, thresholds.space, own)
     return Matcher(population, directory, thresholds.strangers)
+
+
+def judge_of(descriptors, labels, population, rate=0.01):
+    return Judge(matcher_of(descriptors, labels, population), {}, rate)

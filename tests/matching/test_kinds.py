@@ -6,6 +6,7 @@ from in_memory import matcher_of
 
 from facehull.core.likeness import likeness
 from facehull.core.samples import unit_rows
+from facehull.matching.judge import Judge
 from facehull.matching.population_fit import fit_population, with_kinds
 from facehull.vision.population import Population
 
@@ -37,7 +38,7 @@ def populations():
 
 def named(population, enrolled, probes):
     matcher = matcher_of(*enrolled, population)
-    bar = matcher.threshold(0.01)
+    bar = Judge(matcher, {}).scale.bar()
     return np.mean([matcher.decide(face[None], bar).options[0][1] >= bar for face in probes[0]])
 
 

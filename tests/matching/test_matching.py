@@ -6,19 +6,22 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from in_memory import matcher_of
+from in_memory import judge_of, matcher_of
 
 from facehull.core.samples import unit_rows
-from facehull.face import Face
 from facehull.matching import roster
 from facehull.matching.agreement import find_strays
 from facehull.matching.grouping import Linkage, group_directions
-from facehull.matching.matcher import Decision, give_names
+from facehull.matching.judge import Case, Judge
+from facehull.matching.labels import Labels
+from facehull.matching.levels import Level
+from facehull.matching.matcher import Decision
 from facehull.matching.strangers import Strangers
 from facehull.store import nearest
-from facehull.vision.population import Population
+from facehull.vision.population import Population, fitted_population
 
 POPULATION = Population(np.zeros(128, np.float32), 0.0, 0.089, 0.6, 2.0)
+RATES = (0.01, 0.1, 0.3)
 
 
 def made_up(people, photos, seed, studio=0.0):
@@ -35,10 +38,6 @@ def grouped(descriptors, **options):
     return group_directions(directions, Linkage.of(directions, len(directions), POPULATION), **options)
 
 
-def best_scores(matcher, faces):
-    return np.array([matcher.decide(face[None], 0.0).options[0][1] for face in faces])
-
-
 @given(st.floats(1e-6, 0.9), st.integers(1, 10**6))
 def test_confidence_is_the_inverse_of_the_threshold(rate, people):
     strangers = Strangers(0.05, 0.1)
@@ -48,22 +47,23 @@ def test_confidence_is_the_inverse_of_the_threshold(rate, people):
 @pytest.mark.parametrize(
     ("people", "photos", "studio"), [(1, 1, 0), (1, 30, 0.15), (3, 5, 0.15), (40, 5, 0), (40, 5, 0.3), (300, 2, 0.1)]
 )
-def test_strangers_are_named_no_more_often_than_asked(people, photos, studio):
-    matcher = matcher_of(*made_up(people, photos, 1, studio), POPULATION)
-    scores = best_scores(matcher, made_up(1500, 1, 2, studio)[0])
-    for rate in (0.01, 0.1):
-        assert np.mean(scores >= matcher.threshold(rate)) <= rate
+@pytest.mark.parametrize("population", [fitted_population("sface"), POPULATION], ids=["as shipped", "no local means"])
+def test_strangers_are_named_no_more_often_than_asked(people, photos, studio, population):
+    def described(*how):
+        faces, labels = made_up(*how, studio)
+        return faces + population.mean, labels
+
+    judge, strangers = judge_of(*described(people, photos, 1), population), list(described(1500, 1, 2)[0][:, None])
+    named = {rate: np.mean([who is not None for who in replace(judge, rate=rate).who(strangers)]) for rate in RATES}
+    assert all(share <= rate for rate, share in named.items())
     if people >= 40 and not studio:
-        assert np.mean(scores >= matcher.threshold(0.3)) > 0.04, "a threshold may be cautious, but not useless"
+        assert named[0.3] > 0.04, "a threshold may be cautious, but not useless"
 
 
 def test_one_person_under_two_names_does_not_raise_the_threshold():
     faces, labels = made_up(4, 6, 3)
     twins = np.where(np.arange(len(labels)) < 3, 4, labels)
-    assert (
-        matcher_of(faces, twins, POPULATION).threshold(0.01)
-        < matcher_of(faces, labels, POPULATION).threshold(0.01) + 0.03
-    )
+    assert judge_of(faces, twins, POPULATION).scale.bar() < judge_of(faces, labels, POPULATION).scale.bar() + 0.03
 
 
 def test_a_faiss_shortlist_gives_the_whole_hulls_names(monkeypatch):
@@ -78,18 +78,26 @@ def test_a_faiss_shortlist_gives_the_whole_hulls_names(monkeypatch):
         directory = roster.Directory(known.people, known.means, known._fetch, known.space, None, nearest.faiss_proposer)
         matcher = replace(matcher, directory=directory)
         options = [matcher.decide(face[None], explain=True).options[0] for face in faces[::3]]
-        answers.append([person if score >= matcher.threshold(0.01) else None for person, score in options])
+        answers.append([person if score >= Judge(matcher, {}).scale.bar() else None for person, score in options])
     assert answers[0] == answers[1]
     assert answers[0][:300] == list(range(300))
 
 
 def test_a_name_is_given_once_among_faces_seen_together():
-    def track(start, end):
-        return Face((0, 0, 9, 9), 1.0, start=start, end=end)
+    judge = judge_of(*made_up(9, 3, 0), POPULATION)
+    bar, twice = judge.scale.bar(), judge.scale.bar_for_a_second_face(Level.IS)
+    fair, good, weak = bar + 0.04, bar + 0.08, bar + 0.02
 
-    decisions = [Decision([(7, score), (8, 0.1)], frozenset(), []) for score in (0.6, 0.8, 0.5)]
-    assert give_names([track(0, 2), track(1, 3), track(3, 4)], decisions, 0.4) == [None, (7, 0.8), (7, 0.5)]
-    assert give_names([track(0, 2)] * 3, decisions, 0.4, clearly=0.55) == [(7, 0.6), (7, 0.8), None]
+    def rule(scores, spans, **first):
+        cases = [Case(Decision([(7, score), (8, 0.1)]), span) for score, span in zip(scores, spans, strict=True)]
+        return [ruling and ruling.person for ruling in judge.rule([cases[0]._replace(**first), *cases[1:]])]
+
+    assert rule((fair, good, weak), [(0, 2), (1, 3), (3, 4)]) == [None, 7, 7]
+    assert rule((twice, twice + 0.1, weak), [(0, 2)] * 3) == [7, 7, None]
+    assert rule((weak, good), [(0, 2)] * 2, labels=Labels(7)) == [7, None]
+    assert rule((weak, good), [(0, 2)] * 2, labels=Labels(7, is_doubted=True)) == [7, 7]
+    assert rule((good, weak), [(0, 2)] * 2, labels=Labels(rejected=frozenset([7]))) == [None, 7]
+    assert judge.scale.bar(Level.MIGHT_BE) < bar < judge.scale.bar(Level.BEYOND_DOUBT) < twice
 
 
 def test_a_stray_needs_a_majority_against_it():
@@ -138,10 +146,9 @@ def test_bursts_of_near_copies_do_not_hide_a_person_from_themselves():
 def test_deciding_many_at_once_gives_the_same_names(people):
     faces, labels = made_up(people + 50, 4, 9)
     enrolled = (np.arange(len(labels)) % 4 > 0) & (labels < people)
-    matcher, probes = matcher_of(faces[enrolled], labels[enrolled], POPULATION), list(faces[::4, None])
-    bar, nowhere = matcher.threshold(0.01), [Face((0, 0, 9, 9), 1.0)]
-    for many, probe in zip(matcher.decide_each(probes, bar), probes, strict=True):
-        (quick,), (slow,) = (give_names(nowhere, [each], bar) for each in (many, matcher.decide(probe, bar)))
+    judge, probes = judge_of(faces[enrolled], labels[enrolled], POPULATION), list(faces[::4, None])
+    for many, probe in zip(judge.decide_each(probes), probes, strict=True):
+        (quick,), (slow,) = (judge.rule([case]) for case in (Case(many), judge.case_of(probe)))
         assert quick == (slow and pytest.approx(slow, abs=1e-5))
 
 

@@ -130,7 +130,7 @@ def album_in(grouping):
 def test_everything_is_kept(old, released, orl):
     said = released[1]
     with Gallery(old) as gallery:
-        assert format_of(old) == 2
+        assert format_of(old) == 3
         assert_whole(gallery, said)
         assert gallery.info().method == "vote" and said["matches"][-1][0] is None
         assert [face.set_aside for face, _ in gallery.check().faces if face.name == "Ada"] == [
@@ -218,4 +218,4 @@ def test_a_kill_leaves_the_old_gallery_or_the_new(old, released):
         with Gallery(old) as gallery:
             assert_whole(gallery, released[1])
         check_integrity(old)
-    assert formats == {1, 2}
+    assert formats == {1, 3}

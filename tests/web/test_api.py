@@ -62,13 +62,13 @@ def test_the_library_is_sorted_corrected_and_erased_from_outside(neural_gallery,
     for number, photo in enumerate([*orl[9][:4], *orl[10][:3]]):
         shutil.copy(photo, tmp_path / f"{number}.pgm")
     with client_of(tmp_path, "--gallery", neural_gallery) as client:
-        assert finished(client, client.post("/api/groups/scan").json())["result"]["new"] == 7
+        assert finished(client, client.post("/api/index").json())["result"]["new"] == 7
         page = client.get("/api/groups").json()
-        first, second = page["groups"]
-        named = client.post(f"/api/groups/{first['number']}/name", json={"name": "Zoë", "version": page["version"]})
-        assert named.json()["enrolled"] == {"Zoë": 4}
-        wrong = second["faces"][0]["index"]
-        assert client.delete(f"/api/groups/faces/{wrong}", params={"version": page["version"]}).status_code == 204
+        first, second = (group for group in page["groups"] if not group["name"])
+        named = client.post("/api/name", json={"name": "Zoë", "groups": [first["number"]]})
+        assert len(named.json()["faces"]) == 4
+        wrong = second["faces"][0]["id"]
+        assert client.post("/api/split", json={"faces": [wrong]}).status_code == 200
         assert client.get(f"/api/groups/{second['number']}").json()["size"] == 2
         assert client.post("/api/undo").json()["faces"] == [wrong]
         assert client.get("/api/find?name=Zoë").json() == records(
@@ -84,7 +84,7 @@ def test_the_library_is_sorted_corrected_and_erased_from_outside(neural_gallery,
 
 def test_schemathesis_finds_no_server_error(classic_gallery, people_folder, tmp_path):
     with client_of(people_folder, "--gallery", classic_gallery) as client:
-        assert finished(client, client.post("/api/groups/scan").json())["state"] == "done"
+        assert finished(client, client.post("/api/index").json())["state"] == "done"
         command = [
             shutil.which("schemathesis", path=Path(sys.executable).parent),
             "run",

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from facehull.cli import options as o
-from facehull.cli.output import count, say
+from facehull.cli.output import count, say, say_doubts
 from facehull.errors import UsageError
 from facehull.results import Correction
 
@@ -34,15 +34,17 @@ def name(
         )
     with call.open() as gallery:
         if path is None or box is None:
-            gallery.name(name, faces=face or (), groups=group or ())
+            done = gallery.name(name, faces=face or (), groups=group or ())
             say(f"Named {_chosen(face, group)} {name}.")
-            return
-        from facehull.scanning.drawn import box_from
+        else:
+            from facehull.scanning.drawn import box_from
 
-        gallery.name_box(name, path, box_from(box), at=at)
-        for each in gallery.faces(name, source=path)[-1:]:
-            unused = " It is too unclear to recognise them by, and is set aside." if each.set_aside else ""
-            say(f"Named face {each.id} {each.name}.{unused}")
+            done = gallery.name_box(name, path, box_from(box), at=at)
+            theirs = gallery.faces(name, source=path)
+            for each in ([each for each in theirs if each.id in done.faces] or theirs)[-1:]:
+                unused = " It is too unclear to recognise them by, and is set aside."
+                say(f"Named face {each.id} {each.name}.{unused if each.set_aside and not done.questions else ''}")
+    say_doubts(done)
 
 
 @commands.command()
@@ -111,9 +113,10 @@ def join(
     """Say that two groups are one person."""
     with call.open() as gallery:
         names = [gallery.members(each, limit=0).name for each in (a, b)]
-        gallery.join(a, b)
+        done = gallery.join(a, b)
     outcome = f": {names[0]} is merged into {names[1]}" if all(names) else f", as {names[0] or names[1]}" * any(names)
     say(f"Joined groups {a} and {b}{outcome}.")
+    say_doubts(done)
 
 
 @commands.command()
@@ -142,8 +145,9 @@ def merge(
             gallery.unmerge(a, b, new_name=new_name)
             say(f"Took {a} out of {b} again{f', as {new_name}' if new_name else ''}.")
         else:
-            gallery.merge(a, b)
+            done = gallery.merge(a, b)
             say(f"Merged {a} into {b}. The same command with --undo takes that back.")
+            say_doubts(done)
 
 
 @commands.command()

@@ -29,7 +29,6 @@ def detect(
 ) -> None:
     """Find faces, with their landmarks and quality. It names nobody, and uses no gallery."""
     from facehull.media.sources import items_of
-    from facehull.outputs.records import detected_record
     from facehull.scanning.detect import detect_each
     from facehull.scanning.drawn import box_from
     from facehull.scanning.scanner import Workers
@@ -42,11 +41,11 @@ def detect(
     with showing_progress() as progress, face_results(["score", "quality"], call) as results:
         options = Options(**call.options, progress=progress)
         engine = load_engine_asked(options.setup, progress)
-        for scan in detect_each(items, engine, Workers.of(options), descriptors, boxes):
-            if not scan.passed_over:
-                rows = [(face, [face.score, face.quality], (), ()) for face in scan.faces]
-                add_file(results, detected_record(scan), rows)
-                answered, failed = answered + 1, failed or bool(scan.error)
+        for file in detect_each(items, engine, Workers.of(options), descriptors, boxes):
+            add_file(
+                results, file, [(seen.face, [seen.face.score, seen.face.quality], (), ()) for seen in file.appearances]
+            )
+            answered, failed = answered + 1, failed or bool(file.error)
     say_passed_over(len(items) - answered)
     if not answered:
         say("Found no photos or clips.")

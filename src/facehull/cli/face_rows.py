@@ -1,12 +1,12 @@
 """The rows that stand for one file's faces, in a table or in CSV."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from facehull.cli.options import Call
 from facehull.cli.output import Results, say_unreadable
 from facehull.face import Face
-from facehull.results import Appearance, GroupedFile
+from facehull.outputs.records import file_record
+from facehull.results import Appearance, MediaFile
 
 Row = tuple[Face, Sequence[object], Sequence[object], Sequence[str]]
 """A face, the cells before and after its place, and any notes to print under it."""
@@ -17,8 +17,8 @@ def face_results(before: Sequence[str], call: Call, after: Sequence[str] = ()) -
     return call.results(["source", *before, *where, *after])
 
 
-def add_file(results: Results, record: Mapping[str, Any], faces: Sequence[Row]) -> None:
-    source, error = record["source"], record["error"]
+def add_file(results: Results, file: MediaFile, faces: Sequence[Row]) -> None:
+    source, error, record = file.source, file.error, file_record(file)
     say_unreadable(source, error, in_part=bool(faces))
     if results.is_csv:
         rows = [[source, *before, *face.box, face.start, face.end, error, *after] for face, before, after, _ in faces]
@@ -34,9 +34,7 @@ def add_file(results: Results, record: Mapping[str, Any], faces: Sequence[Row]) 
             results.add(record, [source, "(no face)", *[None] * (len(results.columns) - 2)])
 
 
-def print_files(results: Results, files: Sequence[GroupedFile]) -> None:
-    from facehull.outputs.records import grouped_record
-
+def print_files(results: Results, files: Sequence[MediaFile]) -> None:
     with results:
         for file in files:
             notes = [f"also at {copy}" for copy in file.copies]
@@ -44,10 +42,10 @@ def print_files(results: Results, files: Sequence[GroupedFile]) -> None:
                 (seen.face, [seen.group, seen.name], _said(results, seen), notes * (seen is file.appearances[-1]))
                 for seen in file.appearances
             ]
-            add_file(results, grouped_record(file), rows)
+            add_file(results, file, rows)
 
 
-def score_cells(results: Results, score: float, confidence: float | None) -> list[object]:
+def score_cells(results: Results, score: float | None, confidence: float | None) -> list[object]:
     if not results.is_table:
         return [score, confidence]
     return [f"{score:z.2f}", None if confidence is None else f"{min(confidence, 0.9999):.2%}"]

@@ -15,7 +15,7 @@ from facehull.cli.library import Sidecars, tag_files
 from facehull.cli.output import count, finish, plain, say, say_problems, say_unreadable
 from facehull.errors import UsageError
 from facehull.names import name_key, storable
-from facehull.results import GroupedFile
+from facehull.results import MediaFile
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
@@ -87,7 +87,10 @@ def find(
 def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
     """A word that is no path may be a second person, or the rest of the first one's name."""
     if words := [path for path in paths if path.strip() and path.isprintable() and not os.path.lexists(path)]:
-        known, rest = {name_key(each.name) for each in gallery.people()}, [path for path in paths if path not in words]
+        known, rest = (
+            {name_key(each.name or "") for each in gallery.people()},
+            [path for path in paths if path not in words],
+        )
         meant = None
         if name_key(whole := " ".join([name, *words])[:200]) in known:
             meant = [whole]
@@ -99,7 +102,7 @@ def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
             )
 
 
-def _print_paths(files: Sequence[GroupedFile]) -> None:
+def _print_paths(files: Sequence[MediaFile]) -> None:
     """For another program, a path must be the very bytes. One with a line break would pass for two."""
     for file in files:
         say_unreadable(file.source, file.error, in_part=bool(file.appearances))
@@ -108,16 +111,16 @@ def _print_paths(files: Sequence[GroupedFile]) -> None:
             sys.stdout.buffer.write(os.fsencode(file.source if is_safe else plain(storable(file.source))) + b"\n")
 
 
-def _summary(who: str, found: Sequence[GroupedFile], is_filtered: bool, top: int | None) -> str:
+def _summary(who: str, found: Sequence[MediaFile], is_filtered: bool, top: int | None) -> str:
     sure = sum(map(_is_sure, found))
     return f"{who} appears in {'at least ' * (sure == top)}{count(sure, 'such file' if is_filtered else 'file')}."
 
 
-def _advice(found: Sequence[GroupedFile], top: int | None) -> str:
+def _advice(found: Sequence[MediaFile], top: int | None) -> str:
     if unsure := len(found) - sum(map(_is_sure, found)):
         return f" {count(unsure, 'more is not sure', 'more are not sure')}, and may show someone else."
     return "" if top else " With --top N, less certain files follow."
 
 
-def _is_sure(file: GroupedFile) -> bool:
+def _is_sure(file: MediaFile) -> bool:
     return any(seen.sure is not False for seen in file.appearances)

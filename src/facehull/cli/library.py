@@ -9,10 +9,10 @@ from typer import Option, Typer
 
 from facehull.cli import options as o
 from facehull.cli.face_rows import face_results, print_files
-from facehull.cli.output import Results, count, finish, plain, say, say_passed_over, say_problems
+from facehull.cli.output import Results, count, finish, plain, say, say_doubts, say_passed_over, say_problems
 from facehull.errors import UsageError
 from facehull.names import clean_name
-from facehull.results import Group, GroupedFile, Grouping, Indexed, Problem
+from facehull.results import Grouping, Indexed, MediaFile, Person, Problem
 
 commands = Typer()
 Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
@@ -72,8 +72,9 @@ def group(
         if (namings and paths) or (xmp and not paths):
             gallery.index(paths or None)
         for number, name in namings:
-            confirmed = gallery.name(name, groups=[number]).faces
-            say(f"Named group {number} {name}, and confirmed {count(len(confirmed), 'face')}.")
+            done = gallery.name(name, groups=[number])
+            say(f"Named group {number} {name}, and confirmed {count(len(done.faces), 'face')}.")
+            say_doubts(done)
         if not (paths or sheets or xmp) and results.is_table:
             overview = gallery.groups()
             _print_groups(overview.groups, overview.files, overview.loose)
@@ -106,7 +107,7 @@ def faces(
     """List faces with their numbers: those in these files, or in the whole library."""
     results = _face_results(call)
     with call.open() as gallery:
-        files: Sequence[GroupedFile] = gallery.group(paths or None).files
+        files: Sequence[MediaFile] = gallery.group(paths or None).files
         if group is not None:
             files = _only(files, [seen.id for seen in gallery.members(group).appearances])
     if hidden:
@@ -117,7 +118,7 @@ def faces(
     finish(any(file.error for file in files))
 
 
-def _only(files: Sequence[GroupedFile], faces: Sequence[int | None]) -> list[GroupedFile]:
+def _only(files: Sequence[MediaFile], faces: Sequence[int | None]) -> list[MediaFile]:
     """With these faces alone, and in their order."""
     rank = {face: place for place, face in enumerate(faces)}
     kept = (replace(file, appearances=tuple(seen for seen in file.appearances if seen.id in rank)) for file in files)
@@ -155,7 +156,7 @@ def _print_account(account: Indexed) -> None:
         say("`facehull group` lists the groups, and `facehull name NAME --group NUMBER` names one.")
 
 
-def _print_groups(groups: Sequence[Group], files: int, loose: int, *, table: bool = True) -> None:
+def _print_groups(groups: Sequence[Person], files: int, loose: int, *, table: bool = True) -> None:
     with Results(["group", "person", "faces", "files", "for example"]) as results:
         for each in groups if table else ():
             results.add(None, [each.number, each.name, each.faces, each.files, each.appearances[0].source])

@@ -1,6 +1,5 @@
 """list, show, remove, check, rebuild, backup and export."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +9,14 @@ from facehull.cli import options as o
 from facehull.cli.output import count, say
 from facehull.errors import UnknownPersonError, UsageError
 from facehull.names import name_key
+from facehull.outputs.records import face_record, findings_record, person_record, suggestion_record
 from facehull.results import Suggestion
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
 
 commands = Typer()
-_REBUILT = ("engine", "descriptor", "method", "model", "network")
+_REBUILT = ("engine", "descriptor", "method", "model", "network", "stranger_rate")
 
 
 @commands.command("list")
@@ -33,7 +33,7 @@ def list_(call: o.Call) -> None:
         people, settings = list_people(connection), read_settings(connection)
     with call.results(["name", "faces", "files", "number"]) as results:
         for person in people:
-            results.add(person, [person.name, person.faces, person.files, person.number])
+            results.add(person_record(person), [person.name, person.faces, person.files, person.number])
     if settings:
         interim = ", until the networks can be had" if settings.standing_in else ""
         choices = f"{settings.engine} engine{interim}; {settings.descriptor} descriptor; {settings.method} method"
@@ -61,7 +61,7 @@ def show(
                     f"set aside: {face.set_aside}" if face.set_aside else "exemplar" if face.id in exemplars else None
                 )
                 results.add(
-                    asdict(face) | {"exemplar": face.id in exemplars},
+                    {**face_record(face), "exemplar": face.id in exemplars},
                     [face.id, role, face.source, face.time and round(face.time, 2)],
                 )
         if exemplars:
@@ -115,8 +115,6 @@ def check(
     ] = None,
 ) -> None:
     """List suspect photos, and people who are probably enrolled twice; or faces that may be NAME's."""
-    from facehull.outputs.records import findings_record
-
     with call.open() as gallery:
         for face_id in keep or ():
             gallery.keep(face_id)
@@ -139,11 +137,12 @@ def check(
 @commands.command()
 @o.taking(*o.GALLERY, *_REBUILT, "jobs")
 def rebuild(call: o.Call) -> None:
-    """Change the gallery's engine, descriptor or method. The stored crops are used, not the originals."""
+    """Change the gallery's engine, descriptor, method or stranger rate. The originals are not needed."""
     with call.open(**dict.fromkeys(_REBUILT)) as gallery:
         gallery.rebuild(**{option: call.options[option] for option in _REBUILT})
         now = gallery.info()
-    say(f"Rebuilt {gallery.path}: {now.engine} engine, {now.descriptor} descriptor, {now.method} method.")
+    choices = f"{now.engine} engine, {now.descriptor} descriptor, {now.method} method"
+    say(f"Rebuilt {gallery.path}: {choices}, stranger rate {now.stranger_rate:g}.")
 
 
 @commands.command()
@@ -171,17 +170,15 @@ def export(
 
 def _faces_of(gallery: "Gallery", name: str, faces: set[int], photos: list[str]) -> set[int]:
     """The chosen faces of a person; none if that would take the whole person."""
-    enrolled = {each.id for each in gallery.faces(name)}
+    enrolled = {each.id or 0 for each in gallery.faces(name)}
     for face in faces - enrolled:
         if name_key(gallery.face(face).name or "?") != name_key(name):
             raise UnknownPersonError(f"{name} has no face {face}; see `facehull find {name}`")
-    chosen = faces | {each.id for path in photos for each in gallery.faces(name, source=path)}
+    chosen = faces | {each.id or 0 for path in photos for each in gallery.faces(name, source=path)}
     return set() if enrolled and chosen >= enrolled else chosen
 
 
 def _print_suggestions(call: o.Call, name: str, suggestions: list[Suggestion]) -> None:
-    from facehull.outputs.records import suggestion_record
-
     with call.results(["group", "faces", "face", "score", "source"]) as results:
         for each in map(suggestion_record, suggestions):
             results.add(each, [each["group"], each["faces"], each["id"], each["score"], each["source"]])

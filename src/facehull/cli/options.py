@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import facehull
 from facehull.cli.output import Results, showing_progress
-from facehull.options import STRANGER_RATE, Progress
+from facehull.options import Progress
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
@@ -39,7 +39,12 @@ Alpha = Annotated[
 ]
 
 _SHARED: dict[str, tuple[Any, Any, str | None, str]] = {
-    "stranger_rate": (float, STRANGER_RATE, "SHARE", "The share of strangers that may get a name; 1 forces a choice."),
+    "stranger_rate": (
+        float | None,
+        None,
+        "SHARE",
+        "The share of strangers that may get a name. Default: the gallery's.",
+    ),
     "gallery": (Path | None, None, "FILE", "Default: FACEHULL_GALLERY, else facehull.db in your data folder."),
     "engine": (str | None, None, "neural|classic", "Default: the gallery's, else neural."),
     "descriptor": (str | None, None, "sface|mlbp|lbp|pixels", "Instead of the engine's own."),

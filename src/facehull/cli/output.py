@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shlex
 import sys
 import time
 import unicodedata
@@ -14,11 +15,11 @@ from typing import Any
 import typer
 
 from facehull.errors import UsageError
-from facehull.results import Added, Problem
+from facehull.results import Added, Correction, Problem
 
 DIFFERENT, FAILED = 1, 2
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_TABLE_PAGE = 200
+_TABLE_PAGE, _MOST_DOUBTS = 200, 3
 _QUIET_SECONDS, _LOG_EVERY = 1.5, 10.0
 
 
@@ -54,6 +55,17 @@ def say_passed_over(files: int) -> None:
     if files:
         what = count(files, "file or folder", "files or folders")
         say(f"Passed over {what}: other kinds of file, recycle bins, snapshots or previews.")
+
+
+def say_doubts(correction: Correction) -> None:
+    """No command prompts, so each question comes with the commands that answer it."""
+    for question in correction.questions[:_MOST_DOUBTS]:
+        name, (kind, number) = shlex.quote(question.name or ""), question.key.split()
+        yes = f"check --keep {number}" if kind == "face" else f"name {name} --group {number}"
+        no = f"--group {question.groups[0]}" if question.groups else f"--face {number}"
+        say(f"{question.doubt} If so, run `facehull {yes}`; if not, `facehull reject {name} {no}` or `facehull undo`.")
+    if correction.questions[_MOST_DOUBTS:]:
+        say("`facehull check` lists the other doubts.")
 
 
 def say_added(added: Added) -> None:

@@ -21,7 +21,7 @@ from facehull.cli.output import (
     showing_progress,
 )
 from facehull.errors import UnreadableError, UsageError
-from facehull.results import Identified, Match
+from facehull.results import Appearance, MediaFile, NothingEnrolledError
 
 if TYPE_CHECKING:
     from facehull.outputs.annotate import OutputFolder
@@ -47,8 +47,6 @@ def add(
     ] = None,
 ) -> None:
     """Enrol people from photos and clips: by default, one sub-folder a person."""
-    from facehull.library.enrolment import NothingEnrolledError
-
     if (name is not None) + names_from_files + names_from_xmp > 1:
         raise UsageError("choose one of --name, --names-from-files and --names-from-xmp")
     results = call.results(["name", "faces added"])
@@ -100,7 +98,6 @@ def identify(
 ) -> None:
     """Name the people in photos and clips."""
     from facehull.media.sources import items_of
-    from facehull.outputs.records import identified_record
 
     items, answered, failed = list(items_of(paths)), 0, False
     with call.opening() as (known, progress), face_results(["name", "score", "confidence"], call) as results:
@@ -110,7 +107,7 @@ def identify(
         folder = OutputFolder(annotate, items, known, progress) if annotate else None
         for result in known.identify_each(items, as_set=as_set, explain=explain):
             faces = [(match.face, _answers(match, results), (), _reasons(match)) for match in result.matches]
-            add_file(results, identified_record(result), faces)
+            add_file(results, result, faces)
             if result.apart:
                 say(f"{result.source} shows someone else than the set does, and was decided on its own.")
             annotated = folder is None or _annotate(folder, result)
@@ -145,13 +142,13 @@ def verify(
     raise Exit(0 if verdict.same else DIFFERENT)
 
 
-def _answers(match: Match, results: Results) -> list[object]:
+def _answers(match: Appearance, results: Results) -> list[object]:
     if results.is_table and not match.name:
         return ["unknown", *score_cells(results, match.score, None)]
     return [match.name, *score_cells(results, match.score, match.confidence)]
 
 
-def _reasons(match: Match) -> list[str]:
+def _reasons(match: Appearance) -> list[str]:
     why = match.explanation
     if why is None:
         return []
@@ -164,7 +161,7 @@ def _reasons(match: Match) -> list[str]:
     ]
 
 
-def _annotate(folder: "OutputFolder", result: Identified) -> bool:
+def _annotate(folder: "OutputFolder", result: MediaFile) -> bool:
     try:
         folder.write(result)
     except UnreadableError as error:

@@ -139,7 +139,7 @@ def evaluate(
         reports = (
             evaluation.on_pairs(folder, pairs)
             if pairs
-            else evaluation.on_folder(folder, probe, enrol, options.stranger_rate)
+            else evaluation.on_folder(folder, probe, enrol, options.rate_or())
         )
     say_problems(evaluation.unreadable, "Cannot read ")
     with results:
@@ -159,7 +159,7 @@ def evaluate(
             "probe": probe,
             "pairs": pairs,
             "enrol": enrol,
-            "stranger_rate": options.stranger_rate,
+            "stranger_rate": options.rate_or(),
         }
         save_reports(reports, given | evaluation.settings(), out)
         say(f"Wrote results.json and the plots to {out}.")

@@ -10,6 +10,7 @@ import facehull
 from facehull.cli import options as o
 from facehull.cli.face_rows import clock
 from facehull.cli.output import count, finish, say, say_unreadable
+from facehull.outputs.records import face_record, timeline_record
 
 commands = Typer()
 
@@ -28,7 +29,6 @@ def redact(
     ] = None,
 ) -> None:
     """Write copies of photos and clips with the faces painted over, and without metadata."""
-    from facehull.outputs.records import redacted_record
     from facehull.outputs.redaction import redact_each
 
     copies, failed = 0, False
@@ -37,7 +37,8 @@ def redact(
             say_unreadable(each.source, each.error, in_part=bool(each.copy))
             seen = Counter(match.name or "unknown" for match in each.visible)
             visible = ", ".join(name + f" ({faces})" * (faces > 1) for name, faces in seen.items())
-            results.add(redacted_record(each), *[[each.source, each.copy, each.hidden, visible]] * bool(each.copy))
+            record = vars(each) | {"visible": list(map(face_record, each.visible))}
+            results.add(record, *[[each.source, each.copy, each.hidden, visible]] * bool(each.copy))
             copies, failed = copies + bool(each.copy), failed or bool(each.error)
     say(f"Wrote {count(copies, 'copy', 'copies')} to {out}. Look through them before you pass them on.")
     finish(failed or not copies)
@@ -53,8 +54,6 @@ def timeline(
     no_memory: o.NoMemory = False,
 ) -> None:
     """Say who is on screen when, and for how long."""
-    from facehull.outputs.records import timeline_record
-
     results = call.results(["source", "person", "group", "seconds", *(["start", "end"] if call.as_csv else ["when"])])
     with call.open() as gallery:
         timelines = facehull.timeline(gallery, clips, vtt=vtt, otio=otio, remember=not no_memory)

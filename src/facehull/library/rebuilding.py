@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from facehull.face import Crop, Sample
-from facehull.library.exemplars import refresh_person
 from facehull.parallel import batched, ordered_map
 from facehull.scanning.scanner import Workers
-from facehull.store import faces, files, guesses, people, templates
+from facehull.store import due, faces, files, guesses, people, templates
 from facehull.store.database import Database
 from facehull.store.schema import Connection
-from facehull.store.settings import Settings, read_settings, write_settings, write_value
+from facehull.store.settings import Settings, read_settings, write_settings
 from facehull.vision.engine import Engine
 
 
@@ -50,8 +49,8 @@ def _work_out_again(connection: Connection, engine: Engine, before: Settings, se
         guesses.dissolve_undecided_groups(connection)
     groups = templates.people_with_centres(connection)
     templates.drop_centres(connection, groups)
-    people.mark_stale(connection, groups)
-    for person in people.read_names(connection):
-        refresh_person(connection, person, engine.population)
-    write_value(connection, "unsorted", 1)
-    write_value(connection, "guessed", None)
+    people.mark_due(connection, groups)
+    templates.drop_templates(connection)
+    due.add(connection, "labels", people.read_names(connection))
+    due.add(connection, "groups")
+    due.add(connection, "names")

@@ -1,28 +1,35 @@
-"""An open gallery's engine and matcher, kept in step with the file and with what the caller asked for."""
+"""An open gallery's engine and judge, kept in step with the file and with what the caller asked for."""
 
 import os
 import threading
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksUnavailableError
-from facehull.library.exemplars import remake_templates
-from facehull.library.packing import Packs
 from facehull.library.rebuilding import rebuild
 from facehull.library.snapshot import Snapshot, take_snapshot
+from facehull.matching.judge import Judge
 from facehull.media.sources import Item, Sources, items_of
 from facehull.options import Options, Progress, Setup, optional_path
 from facehull.scanning.scanner import Workers
-from facehull.store.database import LOCK_TIMEOUT, Database
-from facehull.store.settings import Settings, read_settings, read_value, write_settings, write_value
+from facehull.store import due
+from facehull.store.database import Database
+from facehull.store.packs import Packs
+from facehull.store.settings import Settings, read_settings, read_value, write_settings
 from facehull.vision.descriptors import block_count
 from facehull.vision.engine import Engine, load_engine
 from facehull.vision.population import Population, fitted_population, load_calibration
 
 if TYPE_CHECKING:
     from facehull.matching.trained_model import TrainedModel
+
+
+class _State(NamedTuple):
+    settings: Settings | None
+    revision: int
+    exemplars_are_due: bool
 
 
 class Session:
@@ -35,6 +42,8 @@ class Session:
         self._population: tuple[Settings, Population] | None = None
         self._snapshot: tuple[Settings, Snapshot] | None = None
         self.packs = Packs()
+        self.overlay: tuple[object, Session] | None = None
+        """The last one that answered for this session, and what it holds for."""
 
     def workers(self, progress: Progress | None = None) -> Workers:
         return Workers.of(self.options, progress)
@@ -50,16 +59,22 @@ class Session:
         ]
 
     def stored_settings(self) -> Settings | None:
-        return self._state()[0] if self.database.exists() else None
+        return self.state().settings if self.database.exists() else None
 
-    def _state(self) -> tuple[Settings | None, int, int]:
-        """The settings, the revision, and whether an earlier release made the templates."""
-
-        def read() -> tuple[Settings | None, int, int]:
+    def state(self) -> _State:
+        def read() -> _State:
             with self.database.reading() as connection:
-                return read_settings(connection), read_value(connection, "revision"), read_value(connection, "rescore")
+                are_due = any(due.read(connection, task) for task in due.BEFORE_JUDGING)
+                return _State(read_settings(connection), read_value(connection, "revision"), are_due)
 
         return self.database.unless_unchanged("state", read)
+
+    @property
+    def rate(self) -> float:
+        """The caller's own stranger rate, or else the library's."""
+        return (
+            self.options.rate_or(stored.stranger_rate) if (stored := self.stored_settings()) else self.options.rate_or()
+        )
 
     def engine(self, progress: Progress | None = None) -> Engine:
         return self.prepare(progress)[0]
@@ -86,10 +101,18 @@ class Session:
         return settings
 
     def settings(self) -> Settings:
-        return self._settings_given(self._state()[0])
+        """The stored ones, with the caller's own method."""
+        return self._in_force(stored) if (stored := self.state().settings) else self.prepare()[1]
 
-    def _settings_given(self, stored: Settings | None) -> Settings:
-        return self._in_force(stored) if stored else self.prepare()[1]
+    def asked(self) -> Settings:
+        """With the caller's own stranger rate too."""
+        return replace(settings := self.settings(), stranger_rate=self.options.rate_or(settings.stranger_rate))
+
+    def adopt_options(self) -> None:
+        """For a gallery in memory: store the caller's own method and rate."""
+        self.create()
+        with self.database.deriving() as connection:
+            write_settings(connection, self.asked())
 
     def population(self) -> Population:
         settings, known = self.settings(), self._population
@@ -100,27 +123,21 @@ class Session:
     def blocks(self) -> int:
         return block_count(self.settings().descriptor)
 
-    def follow_scoring(self) -> None:
-        """Make the templates again if an earlier release, which scored faces otherwise, made them."""
-        with self.database.reading() as connection:
-            if not read_value(connection, "rescore"):
-                return
-        with self.database.deriving(LOCK_TIMEOUT) as connection:
-            if read_value(connection, "rescore"):
-                remake_templates(connection, self.population())
-                write_value(connection, "rescore", None)
-
-    def snapshot(self) -> Snapshot:
-        stored, revision, is_old = self._state()
-        settings = self._settings_given(stored)
-        if is_old:
-            self.follow_scoring()
-            return self.snapshot()
+    def snapshot(self, settings: Settings) -> Snapshot:
+        revision = self.state().revision
         with self._snapshot_lock:
             if self._snapshot is None or (self._snapshot[0], self._snapshot[1].revision) != (settings, revision):
                 self._snapshot = None  # A large gallery should not be in memory twice.
                 self._snapshot = settings, take_snapshot(self.database, self.population(), settings)
             return self._snapshot[1]
+
+    def judge(self, *, as_stored: bool = False) -> Judge | None:
+        """None while nobody has a usable face. Unless `as_stored`, it has the caller's own method and rate."""
+        settings, stored = self.settings(), self.state().settings
+        if as_stored and stored and not stored.judges_as(settings):
+            settings = replace(settings, method=stored.method, model=stored.model, model_hash=stored.model_hash)
+        rate = settings.stranger_rate if as_stored else self.options.rate_or(settings.stranger_rate)
+        return self.snapshot(settings).judge_at(rate)
 
     def rebuild(self, options: Options) -> None:
         with self._engine_lock:
@@ -137,12 +154,13 @@ class Session:
             else:
                 setup = replace(asked, engine=asked.engine or stored.engine)
             engine = load_engine(replace(setup, aligned=False), self.options.progress)
-            settings = replace(_settings_of(engine), method=stored.method)
+            rate = options.rate_or(stored.stranger_rate)
+            settings = replace(_settings_of(engine), method=stored.method, stranger_rate=rate)
             if settings.identity == stored.identity and options.method is None:
                 settings = replace(settings, model=stored.model, model_hash=stored.model_hash)
             settings = _with_method(settings, options)
-            only_method = settings.faces_as(stored) and (options.method or options.model)
-            rebuild(self.database, engine, settings, self.workers(), describe=not only_method)
+            only_judging = settings.faces_as(stored) and (options.method or options.model or options.stranger_rate)
+            rebuild(self.database, engine, settings, self.workers(), describe=not only_judging)
             self.options = replace(self.options, engine=None, descriptor=None, method=None, model=None, network=None)
             self._ready = None
 
@@ -193,7 +211,7 @@ class Session:
         engine = _unless_classic_must_stand_in(setup, workers, patient=False)
         if engine is None or self.database.is_read_only():
             return stored
-        settings = replace(_settings_of(engine), method=stored.method)
+        settings = replace(_settings_of(engine), method=stored.method, stranger_rate=stored.stranger_rate)
         rebuild(self.database, engine, settings, workers, describe=True)
         notice = "the networks are here, and the gallery now uses them; groups without a name get new numbers"
         warnings.warn(notice, FallbackWarning, stacklevel=2)

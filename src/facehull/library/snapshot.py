@@ -1,12 +1,13 @@
-"""The matcher of a gallery: restored from what is stored, and learned again only after the gallery has changed.
+"""The judge of a gallery: restored from what is stored, and learned again only after the gallery has changed.
 
 Learning holds no lock. Its result is stored only if the gallery is still as it was, and a kill before that loses
 nothing: the next reader learns it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,11 +19,12 @@ from facehull.core.samples import evenly_spaced
 from facehull.errors import GalleryError, ModelError
 from facehull.matching.calibration import SAMPLE_PEOPLE, Thresholds, learn_thresholds, sample_rows
 from facehull.matching.choosers import Chooser, HullChooser, RankingChooser, VoteChooser
+from facehull.matching.judge import Judge
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Directory, Template
-from facehull.store import faces, labels, people, templates
+from facehull.store import faces, guesses, labels, people, templates
 from facehull.store.database import Database
-from facehull.store.encoding import unpack
+from facehull.store.directions import read_directions, read_each
 from facehull.store.nearest import faiss_proposer
 from facehull.store.schema import Connection
 from facehull.store.settings import Settings, check_unchanged, read_value
@@ -44,20 +46,20 @@ class Snapshot:
     matcher: Matcher | None
     """None while nobody has a usable face."""
     model: "TrainedModel | None" = None
+    _judges: dict[float, Judge] = field(default_factory=dict)
+
+    def judge_at(self, rate: float) -> Judge | None:
+        return self._judges.setdefault(rate, Judge(self.matcher, self.names, rate)) if self.matcher else None
 
 
 def take_snapshot(database: Database, population: Population, settings: Settings) -> Snapshot:
-    width = len(population.mean)
     with database.reading() as connection:
         check_unchanged(connection, settings)
         revision, names = read_value(connection, "revision"), people.read_names(connection)
         everyone, means = templates.read_means(connection, population.width)
         if not len(everyone):
             return Snapshot(revision, names, None)
-        refusals = {
-            person: population.directions(unpack(blobs, width))
-            for person, blobs in labels.read_rejections(connection).items()
-        }
+        refusals, doubted = _refusals(connection, names, population), _doubted_labels(connection, population)
         pending = _parts(connection, population, settings)
     states = _complete(database, revision, pending)
     thresholds = Thresholds.restore(states[_THRESHOLDS])
@@ -73,7 +75,28 @@ def take_snapshot(database: Database, population: Population, settings: Settings
     directory = Directory(
         everyone, means, fetch, thresholds.space, thresholds.own(population, everyone, means), faiss_proposer
     )
-    return Snapshot(revision, names, Matcher(population, directory, thresholds.strangers, chooser, refusals), model)
+    refusals = {person: thresholds.space(directions) for person, directions in refusals.items()}
+    matcher = Matcher(population, directory, thresholds.strangers, chooser, refusals, doubted)
+    return Snapshot(revision, names, matcher, model)
+
+
+def _refusals(connection: Connection, names: dict[int, str], population: Population) -> dict[int, Matrix]:
+    """For each named person, the samples of the faces that are not theirs."""
+    pairs = {(face, person) for face, _, person in labels.rejected_pairs(connection)} | guesses.read_companions(
+        connection
+    )
+    descriptors = read_each(connection, [face for face, person in pairs if person in names], population, 1)
+    refused = defaultdict(list)
+    for face, person in sorted(pairs):
+        if person in names and face in descriptors:
+            refused[person].append(descriptors[face])
+    return {person: population.directions(np.concatenate(samples)) for person, samples in refused.items()}
+
+
+def _doubted_labels(connection: Connection, population: Population) -> tuple[Indices, Matrix] | None:
+    owners = {label.face: label.person for label in labels.labels_set_aside(connection, labels.UNLIKE)}
+    found, directions = read_directions(connection, list(owners), population)
+    return (np.array([owners[face] for face in found.tolist()]), directions) if len(found) else None
 
 
 def bring_up_to_date(database: Database, population: Population, settings: Settings) -> None:

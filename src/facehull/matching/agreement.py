@@ -16,6 +16,8 @@ AGREES = 2.6
 AGREES_IN_PROFILE = 1.6
 LINKED = 4.2
 """Or the likeness to any one photo that passes, which lets photos from years ago in through those in between."""
+WITNESS_MARGIN = 1.0
+"""A group's mean is more like everyone than one face is, and needs so much more."""
 CLEAR_MARGIN = 1.0
 
 
@@ -60,30 +62,46 @@ def find_strays(directions: Matrix, in_profile: Indices, trusted: Indices, popul
         return np.zeros(len(directions), bool)
     directions = at_unit_length(directions)
     core = trusted | (np.arange(len(directions)) == likeness(directions, directions.sum(0)).argmax())
-    core = _grown(core, np.arange(len(core)), directions, in_profile, population)
+    core = _grown(core, np.arange(len(core)), directions, in_profile, population, directions, np.zeros(len(core)))
     return ~core if core.sum() > len(core) / 2 else np.zeros(len(directions), bool)
 
 
-def find_strangers(directions: Matrix, in_profile: Indices, known: Indices, population: Population) -> Indices:
-    """Which files show someone other than the `known` ones do, however many they are.
+def find_strangers(
+    directions: Matrix, in_profile: Indices, known: Indices, population: Population, witnesses: Matrix
+) -> tuple[Indices, Indices]:
+    """Which files show someone other than the `known` ones do, however many they are; and a number for who.
 
-    Files that look like one person are judged together, so that one chance likeness cannot let them all in.
+    Files that look like one person are judged together, so that one chance likeness cannot let them all in. For the
+    same reason a file is judged by its witness, the mean of its group in the library, unless that row is NaN.
     """
+    groups = np.full(len(directions), -1)
     if known.all() or not known.any() or not population.tells_people_apart:
-        return np.zeros(len(directions), bool)
-    directions, groups = at_unit_length(directions), np.full(len(directions), -1)
+        return np.zeros(len(directions), bool), groups
+    directions = at_unit_length(directions)
     groups[~known] = group_directions(directions[~known], Linkage.of(directions[:0], len(directions), population))
-    return ~_grown(known.copy(), groups, directions, in_profile, population)
+    has_witness = ~np.isnan(witnesses[:, 0])
+    judged = np.where(has_witness[:, None], at_unit_length(witnesses), directions)
+    margins = WITNESS_MARGIN * population.pair_spread * has_witness
+    return ~_grown(known.copy(), groups, directions, in_profile & ~has_witness, population, judged, margins), groups
 
 
-def _grown(core: Indices, groups: Indices, directions: Matrix, in_profile: Indices, population: Population) -> Indices:
-    """The `core` of files, with every group of the others that agrees with it on average."""
+def _grown(
+    core: Indices,
+    groups: Indices,
+    directions: Matrix,
+    in_profile: Indices,
+    population: Population,
+    judged: Matrix,
+    extra: Matrix,
+) -> Indices:
+    """The `core` of files, with every group of the others whose `judged` rows agree with it by an `extra` margin."""
     bars = np.where(in_profile, population.beyond_strangers(AGREES_IN_PROFILE), population.beyond_strangers(AGREES))
     while not core.all():
         rest = np.flatnonzero(~core)
-        agreeing = likeness(directions[rest], at_unit_length(directions[core].mean(0))) - bars[rest]
+        agreeing = likeness(judged[rest], at_unit_length(directions[core].mean(0))) - bars[rest]
         members = directions[core][evenly_spaced(int(core.sum()), 500)]
-        margins = np.maximum(agreeing, likeness(directions[rest], members).max(1) - population.beyond_strangers(LINKED))
+        linked = likeness(judged[rest], members).max(1) - population.beyond_strangers(LINKED)
+        margins = np.maximum(agreeing, linked) - extra[rest]
         for rows in group_rows(groups[rest]):
             margins[rows] = margins[rows].mean()
         if margins.max() < 0:

@@ -35,7 +35,7 @@ def candidates_in(faces: Sequence[Face], size: tuple[int, int] | None, populatio
     directions = np.array([population.directions(face.descriptors).mean(0) for face in faces])
     labels = np.arange(len(faces))
     if faces[0].start is not None:
-        apart = np.array(seen_together(faces), int).reshape(-1, 2)
+        apart = np.array(seen_together([face.span for face in faces]), int).reshape(-1, 2)
         labels = group_directions(directions, Linkage.of(directions, len(faces), population), apart)
     found = []
     for rows in group_rows(labels):

@@ -14,7 +14,7 @@ from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import at_unit_length, facing, lengths_of, likeness
 from facehull.core.neighbours import near_pairs
 from facehull.core.samples import evenly_spaced
-from facehull.face import Face
+from facehull.face import Face, Span, at_once
 from facehull.matching.strangers import CLEARLY, Strangers, fit_scores
 from facehull.vision.population import Population
 
@@ -110,14 +110,18 @@ def is_poor(width: float, score: float, strength: float | None, population: Popu
     return width < SMALLEST_FACE or is_weak or (population.kinds is not None and score < SURELY_A_FACE)
 
 
-def seen_together(faces: Sequence[Face]) -> list[tuple[int, int]]:
+def looks_poor(face: Face, population: Population) -> bool:
+    return is_poor(face.box[2] - face.box[0], face.score, face.samples[0].strength, population)
+
+
+def seen_together(spans: Sequence[Span]) -> list[tuple[int, int]]:
     """The pairs among one file's faces that are in a picture at once, and so are most likely two people."""
-    if not faces or faces[0].start is None:
-        return list(combinations(range(len(faces)), 2))
+    if not spans or spans[0][0] is None:
+        return list(combinations(range(len(spans)), 2))
     pairs, present = [], list[int]()
-    for row in sorted(range(len(faces)), key=lambda row: faces[row].start or 0):
-        present = [other for other in present if (faces[other].end or 0) > (faces[row].start or 0)]
-        pairs += [(other, row) for other in present if faces[other].at_once_with(faces[row])]
+    for row in sorted(range(len(spans)), key=lambda row: spans[row][0] or 0):
+        present = [other for other in present if at_once(spans[other], spans[row])]
+        pairs += [(other, row) for other in present]
         present.append(row)
     return pairs
 

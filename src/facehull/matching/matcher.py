@@ -1,4 +1,4 @@
-"""Deciding who a face, a track or a set is, for any engine and method."""
+"""Ranking the known people by their likeness to a face, a track or a set, for any engine and method."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,19 +6,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from facehull.arrays import Matrix
-from facehull.core.likeness import likeness
-from facehull.face import Face
+from facehull.arrays import Indices, Matrix
+from facehull.core.likeness import likeness, looks_of
 from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
 from facehull.matching.roster import Directory
-from facehull.matching.strangers import CLEARLY, Strangers
-from facehull.options import STRANGER_RATE
+from facehull.matching.strangers import Strangers
 from facehull.parallel import batched
 from facehull.vision.population import Population
 
 _OPTIONS, _OPTIONS_WHEN_FORCED = 5, 50
 _SUPPORTS = 5
 _FACES_AT_ONCE = 1000
+_SAME_PICTURE = 0.97
 CLEAR_LEAD = 0.25
 """With this lead in likeness over everyone else the hull has nothing to decide, and is solved only to explain."""
 
@@ -28,7 +27,7 @@ class Decision:
     options: list[tuple[int, float]]
     """The people most preferred, best first, with their scores."""
     refused: frozenset[int] = frozenset()
-    """Those of them whom the user has said that this face is not."""
+    """Those of them whom this face is known not to be."""
     support: Sequence[tuple[int, int, float]] = ()
     """People, their samples and weights, heaviest first."""
 
@@ -43,17 +42,16 @@ class Matcher:
     strangers: Strangers
     chooser: Chooser = field(default_factory=HullChooser)
     refusals: Mapping[int, Matrix] = field(default_factory=dict)
-    """For a person, the directions of faces that are not theirs."""
+    """For a person, the vectors of faces that are not theirs: rejected ones, and look-alikes who stood beside them."""
+    doubted: tuple[Indices, Matrix] | None = None
+    """The people and the directions of the labels that teach nothing, since they may be slips."""
 
-    def threshold(self, rate: float) -> float:
-        return self.strangers.threshold(rate, self.directory.size)
-
-    def clearly(self, rate: float) -> float:
-        """The score from which a face has a name even if another in the same picture has it too."""
-        return max(self.threshold(rate), self.threshold(STRANGER_RATE)) + CLEARLY * self.strangers.spread
-
-    def confidence(self, score: float) -> float:
-        return self.strangers.confidence(score, self.directory.size)
+    def doubted_label(self, descriptors: Matrix) -> int | None:
+        """Such a label holds for its own picture alone."""
+        if self.doubted is None or len(descriptors) > 1:
+            return None
+        alike = looks_of(self.doubted[1]) @ looks_of(self.population.directions(descriptors))[0]
+        return int(self.doubted[0][alike.argmax()]) if alike.max() >= _SAME_PICTURE else None
 
     def vectors(self, descriptors: Matrix) -> Matrix:
         return self.directory.space(self.population.directions(descriptors))
@@ -69,19 +67,20 @@ class Matcher:
         """A face is not Ada if it is more like a face that is known not to be Ada than it is like Ada."""
         if person not in self.refusals:
             return False
-        closeness = likeness(vectors, self.directory.space(self.refusals[person])).max(1, keepdims=True)
+        closeness = likeness(vectors, self.refusals[person]).max(1, keepdims=True)
         roster = self.directory.roster(np.array([person]))
         return bool(pooled(closeness)[0] >= score + roster.offsets[roster.people == person].sum() - 1e-3)
 
-    def decide_each(self, faces: Sequence[Matrix], threshold: float) -> list[Decision]:
-        """`decide` for many faces, except that one who is close to nobody gets no options.
+    def decide_each(self, faces: Sequence[Matrix], threshold: float, floor: float) -> list[Decision]:
+        """`decide` for many faces, except that below the `threshold` one gets only its best option, or below the
+        `floor` none.
 
         A few products settle all the faces that are far from everyone, or clearly one person.
         """
         decisions: list[Decision | None] = [None] * len(faces)
         for rows in batched((row for row, face in enumerate(faces) if len(face) == 1), _FACES_AT_ONCE):
             vectors = self.vectors(np.concatenate([faces[row] for row in rows]))
-            for row, decision in zip(rows, self._plain_decisions(vectors, threshold), strict=True):
+            for row, decision in zip(rows, self._plain_decisions(vectors, threshold, floor), strict=True):
                 decisions[row] = decision
         return [decision or self.decide(face, threshold) for decision, face in zip(decisions, faces, strict=True)]
 
@@ -109,7 +108,7 @@ class Matcher:
             ranked, refused, [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
         )
 
-    def _plain_decisions(self, vectors: Matrix, threshold: float) -> list[Decision | None]:
+    def _plain_decisions(self, vectors: Matrix, threshold: float, floor: float) -> list[Decision | None]:
         roster = self.directory.within_reach(vectors, threshold)
         decisions: list[Decision | None] = [NOBODY] * len(vectors)
         if roster is None:
@@ -118,8 +117,8 @@ class Matcher:
         best = scores.max(1)
         alone = (scores >= threshold).sum(1) == 1
         clear = (scores > best[:, None] - CLEAR_LEAD).sum(1) == 1
-        plain = alone & clear & isinstance(self.chooser, HullChooser)
-        for row in np.flatnonzero(best >= threshold).tolist():
+        plain = (best < threshold) | (alone & clear & isinstance(self.chooser, HullChooser))
+        for row in np.flatnonzero(best >= floor).tolist():
             person, score = int(roster.people[scores[row].argmax()]), float(best[row])
             is_plain = plain[row] and not self.refuses(vectors[row : row + 1], person, score)
             decisions[row] = Decision([(person, score)]) if is_plain else None
@@ -133,23 +132,3 @@ def pooled(scores: Matrix) -> Matrix:
     threshold of its own. A mean of scores varies less than one score, so the threshold for one photo stays safe.
     """
     return scores[0] if len(scores) == 1 else np.sort(scores, axis=0)[len(scores) // 3 :].mean(0)
-
-
-def give_names(
-    faces: Sequence[Face], decisions: Sequence[Decision], threshold: float, clearly: float = math.inf
-) -> list[tuple[int, float] | None]:
-    """The person and score for each face of one file. Of faces seen at once the best gets a given name, and another
-    only if it is `clearly` that person too, as in a mirror or a collage."""
-    given: list[tuple[int, float] | None] = [None] * len(faces)
-    holders: dict[int, list[Face]] = {}
-    hopeful = [index for index, decision in enumerate(decisions) if decision.options]
-    for index in sorted(hopeful, key=lambda index: -decisions[index].options[0][1]):
-        for person, score in decisions[index].options:
-            is_taken = score < clearly and any(map(faces[index].at_once_with, holders.get(person, ())))
-            if person in decisions[index].refused or is_taken:
-                continue
-            if score >= threshold:
-                given[index] = person, score
-                holders.setdefault(person, []).append(faces[index])
-            break
-    return given

@@ -3,19 +3,14 @@
 So one threshold, and one meaning of `confidence`, still serve the whole gallery. All figures are in spreads.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import at_unit_length, likeness
 from facehull.core.samples import evenly_spaced
-
-if TYPE_CHECKING:
-    from facehull.matching.roster import Template
 
 NEIGHBOURS, NEIGHBOUR_SHARE = 3, 0.5
 BETWEEN_PEOPLE = 0.82
@@ -41,15 +36,13 @@ class OwnThresholds:
         kept = evenly_spaced(len(people), _MOST_COMPARED)
         return cls(spread, people[kept], means[kept], usual)
 
-    def offsets(self, templates: Mapping[int, "Template"]) -> Matrix:
+    def offsets(self, people: Indices, means: Matrix, sameness: Matrix) -> Matrix:
         """A person needs more if their kind of face is crowded, or if their nearest enrolled neighbours are closer than
         chance would put them. One whose photos are all but the same was seen in one setting only, which makes anyone
         else in that setting look like them: they need a share of their own likeness to themselves."""
-        means = np.array([template.mean for template in templates.values()], np.float32)
-        offsets = CAUTION_SHARE * means[:, -1] ** 2 + NEIGHBOUR_SHARE * self._excess(np.array(list(templates)), means)
+        offsets = CAUTION_SHARE * means[:, -1] ** 2 + NEIGHBOUR_SHARE * self._excess(people, means)
         if self.usual is None:
             return offsets
-        sameness = np.array([template.sameness for template in templates.values()])
         return np.maximum(offsets, (ONE_SETTING * sameness).clip(max=MOST_FOR_ONE_SETTING * self.spread) - self.usual)
 
     def _excess(self, people: Indices, means: Matrix) -> Matrix:

@@ -61,8 +61,9 @@ class Roster:
         self.shown = np.concatenate([template.shown for template in templates.values()])
         self._starts = np.cumsum([0, *counts[:-1]])
         self._exemplars = facing(space(np.vstack([each.exemplars for each in templates.values()], dtype=np.float32)))
-        self._means = facing(space(np.array([each.mean for each in templates.values()], np.float32)))
-        self.offsets = own.offsets(templates) if own else np.zeros(len(templates), np.float32)
+        means = np.array([each.mean for each in templates.values()], np.float32)
+        self._means, sameness = facing(space(means)), np.array([each.sameness for each in templates.values()])
+        self.offsets = own.offsets(self.people, means, sameness) if own else np.zeros(len(templates), np.float32)
         self._rare_pose = RARE_POSE * own.spread if own else np.inf
 
     def likeness(self, vectors: Matrix) -> Matrix:
@@ -136,3 +137,9 @@ class Directory:
             return self.everyone
         rows = near_pairs(facing(vectors), self.means, threshold - _MEAN_BELOW_LIKENESS)[1]
         return self.roster(self.people[np.unique(rows)]) if len(rows) else None
+
+
+def warm_up() -> None:
+    """Load what exemplars and hulls are worked out with."""
+    directions = at_unit_length(np.random.default_rng(0).normal(size=(20, 9)).astype(np.float32))
+    Roster({0: template_of(directions, np.arange(20))}).hull_weights(directions)

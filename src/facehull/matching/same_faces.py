@@ -53,17 +53,6 @@ def pair_faces(
     return pairs
 
 
-def tracks_of_frames(tracks: Sequence[Face], frames: Sequence[Face], population: Population) -> dict[int, int]:
-    """For rows of `frames`, single looks at a known time of a clip, the rows of the `tracks` that they are from."""
-    if not tracks or not frames:
-        return {}
-    looks = _looks(frames, population)
-    alike = np.column_stack([(looks @ population.centred(track.descriptors).T).max(1) for track in tracks])
-    alike[_time_shared(frames, tracks) <= 0] = -1
-    near = np.flatnonzero(alike.max(1) >= population.beyond_strangers(3))
-    return {int(row): int(alike[row].argmax()) for row in near}
-
-
 def _looks(faces: Sequence[Face], population: Population) -> Matrix:
     nothing = np.zeros_like(population.mean)
     means = [population.centred(face.descriptors).mean(0) if face.samples else nothing for face in faces]

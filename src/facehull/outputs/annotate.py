@@ -20,7 +20,7 @@ from facehull.options import PathLike, Progress
 from facehull.outputs.drawing import UNKNOWN, draw_labels, sheet
 from facehull.outputs.naming import OutputNames, is_own, mark_of, sealed
 from facehull.outputs.subtitles import webvtt
-from facehull.results import Identified, Match
+from facehull.results import Appearance, MediaFile
 from facehull.vision.crops import cut_out
 from facehull.vision.detection import Detection
 
@@ -29,7 +29,7 @@ _mark = partial(mark_of, "Annotated")
 
 def annotate(
     source: Source | Item,
-    matches: Sequence[Match],
+    matches: Sequence[Appearance],
     target: PathLike,
     *,
     progress: Callable[[float], None] | None = None,
@@ -62,7 +62,7 @@ class OutputFolder:
         self._names, self._gallery, self._progress = OutputNames(folder, items, _mark), gallery, progress
         self._items = {item.label: item for item in items}
 
-    def write(self, result: Identified) -> None:
+    def write(self, result: MediaFile) -> None:
         if result.error and not result.matches:
             return
         item = self._items[result.source]
@@ -76,7 +76,7 @@ class OutputFolder:
             write_file(self._names.free(item, ".jpg", f"-why-{number}"), picture)
 
 
-def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match]) -> list[bytes]:
+def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Appearance]) -> list[bytes]:
     """For each explained match, a JPEG of the face beside the enrolled pictures that it relied on."""
     pictures = []
     for match, face in zip(matches, face_crops(item, matches), strict=True):
@@ -95,8 +95,8 @@ def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Match])
     return pictures
 
 
-def face_crops(item: Item, matches: Sequence[Match]) -> list[Pixels]:
-    def crop(pixels: Pixels, match: Match) -> Pixels:
+def face_crops(item: Item, matches: Sequence[Appearance]) -> list[Pixels]:
+    def crop(pixels: Pixels, match: Appearance) -> Pixels:
         return cut_out(pixels, Detection(np.array(match.face.box, float), None, 1.0))[0]
 
     if not matches or matches[0].face.time is None:
@@ -121,18 +121,18 @@ def _output(item: Item, target: Path, suffix: str) -> Path:
     return target
 
 
-def _labelled(pixels: Pixels, matches: Iterable[Match]) -> Pixels:
+def _labelled(pixels: Pixels, matches: Iterable[Appearance]) -> Pixels:
     return draw_labels(pixels, [(match.face.box, match.name) for match in matches])
 
 
-def _annotate_pages(item: Item, pages: Pages, matches: Sequence[Match], target: Path) -> list[Path]:
+def _annotate_pages(item: Item, pages: Pages, matches: Sequence[Appearance], target: Path) -> list[Path]:
     drawn = (_labelled(pixels, (each for each in matches if each.face.time == at)) for at, pixels in pages.pages())
     write_pages(target, drawn, _mark(item))
     return [target]
 
 
 def _annotate_clip(
-    item: Item, clip: Clip, matches: Sequence[Match], target: Path, progress: Callable[[float], None] | None
+    item: Item, clip: Clip, matches: Sequence[Appearance], target: Path, progress: Callable[[float], None] | None
 ) -> list[Path]:
     from facehull.media.video_writer import rewrite_clip
 

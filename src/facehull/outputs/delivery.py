@@ -10,15 +10,15 @@ from pathlib import Path
 from facehull.errors import FacehullError, UsageError, cause_of
 from facehull.files import check_as_indexed, replacing
 from facehull.options import PathLike
-from facehull.results import Delivered, GroupedFile, Problem
+from facehull.results import Delivered, MediaFile, Problem
 
 _LONGEST_NAME = 255
 
 
-def deliver(files: Iterable[GroupedFile], folder: PathLike, *, link: bool = False) -> Delivered:
+def deliver(files: Iterable[MediaFile], folder: PathLike, *, link: bool = False) -> Delivered:
     """Copy these files into a folder, or make symbolic links to them. Nothing there is replaced, or made twice."""
     files = list(files)
-    if not all(isinstance(file, GroupedFile) for file in files):
+    if not all(isinstance(file, MediaFile) for file in files):
         raise UsageError("deliver takes the results of a search, not paths")
     target, new, there, problems = _Folder(Path(folder)), [], 0, []
     for file in (file for file in files if file.appearances):

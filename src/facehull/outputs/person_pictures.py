@@ -20,11 +20,11 @@ def draw_exemplars(gallery: Gallery, name: str, folder: Path) -> Path:
     exemplars = gallery.exemplars(name)
     if not exemplars:
         raise UsageError(f"{name} has no face in use; see `facehull check`")
-    name = exemplars[0].name
+    name = exemplars[0].name or name
     target = folder / f"{escape_name(name)}-exemplars.jpg"
     write_file(
         target,
-        encode_jpeg(sheet([(gallery.picture(face.id, face.time), f"face {face.id}") for face in exemplars], name)),
+        encode_jpeg(sheet([(gallery.picture(face.id or 0, face.time), f"face {face.id}") for face in exemplars], name)),
     )
     return target
 
@@ -40,7 +40,7 @@ def draw_manifold(gallery: Gallery, name: str, folder: Path) -> list[Path]:
     directions = directions[evenly_spaced(len(directions), MAX_CLUSTERED // 2)]
     if len(directions) < FEWEST_FOR_PLOTS:
         raise UsageError(f"plots need {FEWEST_FOR_PLOTS} or more faces of a person, and {name} has {len(directions)}")
-    name = gallery.exemplars(name)[0].name
+    name = gallery.exemplars(name)[0].name or name
     paths = [folder / f"{escape_name(name)}-{kind}.png" for kind in ("dendrogram", "manifold", "residual-variance")]
     found, tree, title = extract_exemplars(directions, EXEMPLARS), cluster_tree(directions), literal(name)
     with chart(paths[0], size=(7, 4), title=title, ylabel="mean geodesic distance") as panel:

@@ -1,8 +1,6 @@
 """Any photo or clip in a form that every browser shows."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -12,22 +10,10 @@ from facehull.face import Face
 from facehull.media.clip import Frame
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
-from facehull.media.video_writer import rewrite_clip, stream_clip
+from facehull.media.video_writer import stream_clip
 from facehull.vision.detection import shrink
 
-PHOTO_SIDE, VIDEO_SIDE = 1600, 854
-
-
-def preview(item: Item) -> tuple[bytes, str]:
-    """The content and its media type."""
-    try:
-        photo = item.photo(at_least=PHOTO_SIDE)
-        return encode_jpeg(shrink(photo.pixels, PHOTO_SIDE)[0], profile=photo.profile), "image/jpeg"
-    except NotMediaError:
-        pass
-    with item.clip() as clip, tempfile.TemporaryDirectory() as folder:
-        rewrite_clip(clip, target := Path(folder, "preview.mp4"), _small, fastest=True)
-        return target.read_bytes(), "video/mp4"
+VIDEO_SIDE = 854
 
 
 def still(item: Item, side: int, face: Face | None = None, *, square: bool = False) -> bytes:

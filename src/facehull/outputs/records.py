@@ -1,90 +1,48 @@
 """Each result's one JSON form, which the command line prints and the REST API returns and documents."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Literal, NotRequired
+from typing import Any, Literal
 
 from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
 
-from facehull.face import Face
 from facehull.names import storable
-from facehull.results import (
-    Added,
-    AddedFile,
-    Appearance,
-    EnrolledFace,
-    Explanation,
-    Findings,
-    Group,
-    GroupedFile,
-    Identified,
-    Match,
-    Redacted,
-    SceneFace,
-    Suggestion,
-    Timeline,
-)
-
-if TYPE_CHECKING:
-    from facehull.scanning.scan import Scan
+from facehull.results import Appearance, Explanation, Findings, MediaFile, Person, Suggestion, Timeline
 
 
-class PlaceRecord(TypedDict):
+class FaceRecord(TypedDict, total=False):
+    """It has the keys that are known of the face."""
+
     box: list[int]
-    start: NotRequired[float]
-    end: NotRequired[float]
-
-
-class MatchRecord(PlaceRecord):
+    start: float
+    end: float
+    score: float
+    """Its likeness to the person, if it was compared with anyone. Else the detector's score."""
     name: str | None
-    score: float
-    confidence: float
-    explanation: NotRequired[Explanation]
-    path: NotRequired[list[list[float]]]
+    confidence: float | None
+    sure: bool
+    explanation: Explanation
+    path: list[list[float]]
     """Rows of time, x1, y1, x2, y2."""
-
-
-class DetectionRecord(PlaceRecord):
-    score: float
-    quality: float | None
+    # Of a face in the library
+    id: int | None
+    source: str
+    time: float | None
+    group: int | None
+    person: str | None
+    label: Literal["is", "not", "hidden"] | None
+    set_aside: str | None
+    # In an open file
+    key: int
+    company: int | None
+    rejected: list[tuple[int, str | None]]
+    # From `detect`
+    quality: float
     landmarks: list[list[float]] | None
     """The eyes, the nose's tip and the mouth's corners. A track has none."""
-    descriptor: NotRequired[list[float]]
-    space: NotRequired[str | None]
-
-
-class AppearanceRecord(PlaceRecord):
-    id: int | None
-    group: int | None
-    person: str | None
-    score: float
-    """In a search, the match's. Else the detector's."""
-    label: Literal["is", "not", "hidden"] | None
-    confidence: NotRequired[float | None]
-    sure: NotRequired[bool]
-
-
-class MemberRecord(AppearanceRecord):
-    source: str
-    index: int | None
-    """The same as `id`."""
-
-
-class SuggestionRecord(AppearanceRecord):
-    source: str
+    descriptor: list[float]
+    space: str | None
+    # From `check`: what is wrong with it, or how many faces a suggestion stands for
+    reason: str
     faces: int
-    """How many it stands for."""
-
-
-class SceneFaceRecord(PlaceRecord):
-    key: int
-    id: int | None
-    group: int | None
-    person: str | None
-    label: Literal["is", "not", "hidden"] | None
-    rejected: list[tuple[int, str | None]]
-    company: int | None
-    time: float | None
-    path: list[list[float]]
 
 
 class FileRecord(TypedDict):
@@ -92,36 +50,18 @@ class FileRecord(TypedDict):
     error: str | None
     size: tuple[int, int] | None
     video: bool
-
-
-class IdentifiedRecord(FileRecord):
-    faces: list[MatchRecord]
-
-
-class DetectedRecord(FileRecord):
-    faces: list[DetectionRecord]
-
-
-class GroupedRecord(FileRecord):
-    faces: list[AppearanceRecord]
+    faces: list[FaceRecord]
     taken: str | None
     copies: list[str]
 
 
-class GroupRecord(TypedDict):
-    number: int
+class PersonRecord(TypedDict):
     name: str | None
+    number: int
     size: int
     files: int
-    faces: list[MemberRecord]
-
-
-class RedactedRecord(TypedDict):
-    source: str
-    copy: str | None
-    error: str | None
-    hidden: int
-    visible: list[MatchRecord]
+    faces: int | list[FaceRecord]
+    """Their number, like `size`, unless some are listed."""
 
 
 class PresenceRecord(TypedDict):
@@ -137,99 +77,55 @@ class TimelineRecord(TypedDict):
     people: list[PresenceRecord]
 
 
-class AddedRecord(TypedDict):
-    enrolled: dict[str, int]
-    passed_over: int
-    mixed: list[str]
-    files: list[AddedFile]
-
-
-class SuspectRecord(TypedDict):
-    id: int
-    name: str
-    source: str
-    time: float | None
-    set_aside: str | None
-    reason: str
-
-
 class TwinsRecord(TypedDict):
     names: list[str]
     score: float
 
 
 class FindingsRecord(TypedDict):
-    faces: list[SuspectRecord]
+    faces: list[FaceRecord]
     twins: list[TwinsRecord]
 
 
-def identified_record(result: Identified, *, paths: bool = False) -> IdentifiedRecord:
-    return {**_file_record(result), "faces": [_match_record(match, paths) for match in result.matches]}
+def face_record(seen: Appearance, *, path: bool = False) -> FaceRecord:
+    face = seen.face
+    record: Any = {"box": list(face.box), "score": face.score if seen.score is None else seen.score}
+    if face.quality is None:
+        record |= {"name": seen.name, "confidence": seen.confidence}
+    else:
+        record |= {"quality": face.quality, "landmarks": face.landmarks and list(map(list, face.landmarks))}
+    if seen.file is not None or seen.key is not None:
+        record |= {"id": seen.id, "source": storable(seen.source), "time": seen.time, "group": seen.group}
+        record |= {"person": seen.name, "label": seen.label, "set_aside": seen.set_aside}
+    if seen.key is not None:
+        record |= {"key": seen.key, "company": seen.company, "rejected": list(seen.rejected), "path": []}
+    if face.quality is not None and face.descriptor is not None:
+        record |= {"descriptor": face.descriptor.astype(float).round(7).tolist(), "space": face.space}
+    if path and face.path:
+        record["path"] = [[time, *box] for time, box in face.path]
+    optional = {"start": face.start, "end": face.end, "sure": seen.sure, "explanation": seen.explanation}
+    return record | {key: value for key, value in optional.items() if value is not None}
 
 
-def detected_record(scan: "Scan") -> DetectedRecord:
-    return {**_file_record(scan), "faces": list(map(_detection_record, scan.faces))}
-
-
-def _detection_record(face: Face) -> DetectionRecord:
-    points = face.landmarks and [list(point) for point in face.landmarks]
-    record: DetectionRecord = {
-        **_place(face),
-        "score": face.score,
-        "quality": face.quality,
-        "landmarks": points or None,
-    }
-    if face.descriptor is not None:
-        record["descriptor"], record["space"] = face.descriptor.astype(float).round(7).tolist(), face.space
-    return record
-
-
-def grouped_record(file: GroupedFile) -> GroupedRecord:
-    faces = [_appearance_record(appearance) for appearance in file.appearances]
-    return {**_file_record(file), "faces": faces, "taken": file.taken, "copies": list(file.copies)}
-
-
-def group_record(group: Group) -> GroupRecord:
-    faces: list[MemberRecord] = [
-        {**_appearance_record(seen), "source": storable(seen.source), "index": seen.id} for seen in group.appearances
-    ]
-    return {"number": group.number, "name": group.name, "size": group.faces, "files": group.files, "faces": faces}
-
-
-def suggestion_record(suggestion: Suggestion) -> SuggestionRecord:
-    seen = suggestion.appearance
+def file_record(file: MediaFile, *, paths: bool = False) -> FileRecord:
     return {
-        **_appearance_record(seen),
-        "score": suggestion.score,
-        "source": storable(seen.source),
-        "faces": suggestion.faces,
+        "source": file.source,
+        "error": file.error,
+        "size": file.size,
+        "video": file.is_video,
+        "faces": [face_record(seen, path=paths) for seen in file.appearances],
+        "taken": file.taken,
+        "copies": list(file.copies),
     }
 
 
-def scene_face_record(seen: SceneFace, *, path: bool = True) -> SceneFaceRecord:
-    return {
-        **_place(seen.face),
-        "key": seen.key,
-        "id": seen.face.id,
-        "group": seen.group,
-        "person": seen.name,
-        "label": seen.label,
-        "rejected": list(seen.rejected),
-        "company": seen.company,
-        "time": seen.face.time,
-        "path": _path(seen.face) if path else [],
-    }
+def person_record(person: Person, *, listing: bool = False) -> PersonRecord:
+    faces = list(map(face_record, person.appearances)) if listing else person.faces
+    return {"name": person.name, "number": person.number, "size": person.faces, "files": person.files, "faces": faces}
 
 
-def redacted_record(result: Redacted) -> RedactedRecord:
-    visible = [_match_record(match, paths=False) for match in result.visible]
-    return {
-        "source": result.source,
-        "copy": result.copy,
-        "error": result.error,
-        "hidden": result.hidden,
-        "visible": visible,
-    }
+def suggestion_record(suggestion: Suggestion) -> FaceRecord:
+    return {**face_record(suggestion.appearance), "score": suggestion.score, "faces": suggestion.faces}
 
 
 def timeline_record(result: Timeline) -> TimelineRecord:
@@ -240,56 +136,8 @@ def timeline_record(result: Timeline) -> TimelineRecord:
     return {"source": result.source, "error": result.error, "people": people}
 
 
-def added_record(added: Added) -> AddedRecord:
-    return {
-        "enrolled": added.enrolled,
-        "passed_over": added.passed_over,
-        "mixed": list(added.mixed),
-        "files": list(added.files),
-    }
-
-
 def findings_record(findings: Findings) -> FindingsRecord:
     return {
-        "faces": [_suspect_record(face, reason) for face, reason in findings.faces],
+        "faces": [{**face_record(seen), "reason": reason} for seen, reason in findings.faces],
         "twins": [{"names": [first, second], "score": score} for first, second, score in findings.twins],
     }
-
-
-def _suspect_record(face: EnrolledFace, reason: str) -> Any:
-    return asdict(face) | {"reason": reason}
-
-
-def _file_record(result: "Identified | GroupedFile | Scan") -> FileRecord:
-    return {"source": result.source, "error": result.error, "size": result.size, "video": result.is_video}
-
-
-def _match_record(match: Match, paths: bool) -> MatchRecord:
-    record: MatchRecord = {
-        **_place(match.face),
-        "name": match.name,
-        "score": match.score,
-        "confidence": match.confidence,
-    }
-    if match.explanation:
-        record["explanation"] = match.explanation
-    if paths and match.face.path:
-        record["path"] = _path(match.face)
-    return record
-
-
-def _appearance_record(seen: Appearance) -> AppearanceRecord:
-    said = {"id": seen.id, "group": seen.group, "person": seen.name, "score": seen.face.score, "label": seen.label}
-    said |= {} if seen.score is None else {"score": seen.score, "confidence": seen.confidence}
-    said |= {} if seen.sure is None else {"sure": seen.sure}
-    return {**_place(seen.face), **said}  # type: ignore[typeddict-item]
-
-
-def _path(face: Face) -> list[list[float]]:
-    return [[time, *box] for time, box in face.path]
-
-
-def _place(face: Face) -> PlaceRecord:
-    if face.start is None or face.end is None:
-        return {"box": list(face.box)}
-    return {"box": list(face.box), "start": face.start, "end": face.end}

@@ -14,17 +14,17 @@ from facehull.arrays import Matrix, Pixels
 from facehull.errors import NotMediaError, UnreadableError, UsageError
 from facehull.face import Face
 from facehull.files import share_like, write_file
-from facehull.library.consent import Consent
-from facehull.library.finding import Names
+from facehull.library.recognition.consent import Consent
 from facehull.media.clip import Frame
 from facehull.media.photo import Photo, encode_like, photo_of
 from facehull.media.slides import Pages, write_pages
 from facehull.media.sources import Item, Sources, items_of
 from facehull.media.video_writer import rewrite_clip
+from facehull.names import People
 from facehull.options import PathLike, Progress
 from facehull.outputs.naming import OutputNames, mark_of
 from facehull.parallel import ordered_map
-from facehull.results import Match, Redacted
+from facehull.results import Appearance, Redacted
 from facehull.scanning.every_face import faces_in_photo, watch_clip
 from facehull.scanning.photos import on_page
 from facehull.vision.covering import Sighting, covers_of, with_margins
@@ -44,8 +44,8 @@ def redact(
     sources: Sources,
     out: PathLike,
     *,
-    keep: Names = (),
-    only: Names = (),
+    keep: People = (),
+    only: People = (),
     progress: Progress | None = None,
 ) -> list[Redacted]:
     """Write copies to the folder `out` that paint over everyone, everyone but those to `keep`, or `only` some."""
@@ -93,7 +93,7 @@ def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] |
 
 
 def _pages(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
-    marked, visible, hidden = consent.marked(item), list[Match](), 0
+    marked, visible, hidden = consent.marked(item), list[Appearance](), 0
 
     def painted(pages: Pages) -> Iterator[Pixels]:
         nonlocal hidden
@@ -123,7 +123,7 @@ def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> 
 
 
 def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
-    visible: list[Match] = []
+    visible: list[Appearance] = []
 
     def spare(track: Face) -> bool:
         visible.extend(shown := list(filter(None, consent.visible(item.label, [track]))))

@@ -9,12 +9,12 @@ from facehull.files import escape_name, write_file
 from facehull.library.gallery import Gallery
 from facehull.media.photo import encode_jpeg
 from facehull.outputs.drawing import sheet
-from facehull.results import Appearance, Group
+from facehull.results import Appearance, Person
 
 FACES_A_SHEET = 96
 
 
-def write_sheets(gallery: Gallery, groups: Iterable[Group], folder: Path) -> None:
+def write_sheets(gallery: Gallery, groups: Iterable[Person], folder: Path) -> None:
     """Each runs from the most typical face to the least, so that a wrong one is found at the end."""
     for group in groups:
         shown = (group.appearances[row] for row in evenly_spaced(len(group.appearances), FACES_A_SHEET))

@@ -11,7 +11,7 @@ from facehull.media.sources import Sources
 from facehull.media.xmp_writer import write_regions
 from facehull.names import name_key
 from facehull.options import Progress
-from facehull.results import GroupedFile, Grouping, Problem, SidecarsWritten
+from facehull.results import Grouping, MediaFile, Problem, SidecarsWritten
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
@@ -38,6 +38,6 @@ def write_names(grouping: Grouping, only: str | None = None) -> SidecarsWritten:
     return SidecarsWritten(tuple(written), tuple(problems))
 
 
-def _faces(file: GroupedFile) -> list[Region]:
+def _faces(file: MediaFile) -> list[Region]:
     size = file.size
     return [Region(seen.name or "", np.array(seen.face.box) / (size * 2)) for seen in file.appearances] if size else []

@@ -15,7 +15,7 @@ from facehull.names import storable
 from facehull.options import PathLike, Progress
 from facehull.outputs.naming import OutputNames, mark_of, sealed
 from facehull.outputs.subtitles import webvtt
-from facehull.results import GroupedFile, Presence, Timeline
+from facehull.results import MediaFile, Presence, Timeline
 
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
@@ -73,7 +73,7 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(joined)
 
 
-def _people(file: GroupedFile) -> tuple[Presence, ...]:
+def _people(file: MediaFile) -> tuple[Presence, ...]:
     tracks = defaultdict(list)
     for seen in file.appearances:
         if seen.label != "hidden" and seen.face.start is not None and seen.face.end is not None:

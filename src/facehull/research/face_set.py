@@ -9,7 +9,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import group_rows
 from facehull.errors import NoFaceError
-from facehull.face import Face
+from facehull.face import Face, at_once
 from facehull.matching.candidates import candidates_in, prominence
 from facehull.media.sources import Item
 from facehull.results import Problem
@@ -104,7 +104,7 @@ def _as_one_track(scan: Scan) -> Scan:
     """A weak descriptor takes each pose for another person. The clip is known to show one, in its foremost tracks."""
     kept: list[Face] = []
     for face in sorted(scan.faces, key=lambda face: -prominence(face, scan.size)):
-        kept += [] if any(map(face.at_once_with, kept)) else [face]
+        kept += [] if any(at_once(face.span, other.span) for other in kept) else [face]
     samples = sorted((sample for face in kept for sample in face.samples), key=lambda sample: sample.time or 0)
     return replace(scan, faces=(replace(kept[0], samples=tuple(samples)),))
 

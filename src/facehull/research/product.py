@@ -14,9 +14,9 @@ from facehull.core.ranking import RankingModel
 from facehull.core.samples import group_rows
 from facehull.core.selectors import select_exemplars
 from facehull.errors import UsageError
-from facehull.library.enrolment import Enrolment, NothingEnrolledError
-from facehull.library.identification import thinned_set
-from facehull.library.intake import Arrival
+from facehull.library.intake.enrolment import Enrolment
+from facehull.library.intake.storing import Arrival
+from facehull.library.recognition.identify import thinned_set
 from facehull.library.session import Session
 from facehull.library.snapshot import faces_in_use
 from facehull.matching.choosers import RankingChooser, VoteChooser
@@ -24,6 +24,7 @@ from facehull.matching.matcher import Matcher, pooled
 from facehull.media.sources import Item
 from facehull.options import Options, Setup
 from facehull.research.face_set import FaceSet
+from facehull.results import NothingEnrolledError
 from facehull.store.database import Database
 from facehull.store.files import Content
 
@@ -46,7 +47,7 @@ class Product:
                 scans = [gallery.scans[source] for source in dict.fromkeys(gallery.sources[rows].tolist())]
                 with suppress(NothingEnrolledError):
                     Enrolment(session).add_scanned(str(column), [(_arrival(scan.source), scan) for scan in scans])
-            snapshot = session.snapshot() if database.exists() else None
+            snapshot = session.snapshot(session.settings()) if database.exists() else None
             if snapshot is None or snapshot.matcher is None:
                 raise UsageError("none of the gallery's faces can be enrolled")
             with database.reading() as connection:

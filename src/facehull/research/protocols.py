@@ -8,6 +8,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import evenly_spaced
+from facehull.matching.judge import Judge
 from facehull.research import metrics
 from facehull.research.face_set import FaceSet
 from facehull.research.pairs import Pairs
@@ -66,7 +67,7 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
         best, right = np.where(files.found, matrix.max(1), -np.inf), matrix.argmax(1) == truth
         thresholds = {system: metrics.threshold_for(best[~known], rate)}
         if system == "hull":
-            thresholds["hull, as shipped"] = learner.product(enrolled).matcher.threshold(rate)
+            thresholds["hull, as shipped"] = Judge(learner.product(enrolled).matcher, {}, rate).scale.bar()
         for row, threshold in thresholds.items():
             named = best > threshold
             report[row] = {

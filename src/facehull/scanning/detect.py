@@ -9,6 +9,7 @@ from facehull.errors import UnreadableError, UsageError
 from facehull.face import Face
 from facehull.media.sources import Item, Source, items_of
 from facehull.options import Options
+from facehull.results import Appearance, MediaFile
 from facehull.scanning.drawn import scan_boxes
 from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
@@ -31,24 +32,25 @@ def detect_one(source: Source, engine: Engine, workers: Workers, descriptors: bo
     items = list(items_of(source))
     if len(items) != 1 or items[0].below:
         raise UsageError("detect takes one photo or clip, not a folder or a list")
-    (scan,) = detect_each(items, engine, workers, descriptors, boxes)
-    if scan.error:
-        raise UnreadableError(f"{scan.source}: {scan.error}")
-    return list(scan.faces)
+    (file,) = detect_each(items, engine, workers, descriptors, boxes)
+    if file.error:
+        raise UnreadableError(f"{file.source}: {file.error}")
+    return [seen.face for seen in file.appearances]
 
 
 def detect_each(
     items: Sequence[Item], engine: Engine, workers: Workers, descriptors: bool, boxes: Boxes = None
-) -> Iterator[Scan]:
+) -> Iterator[MediaFile]:
     if boxes is not None and len(items) != 1:
         raise UsageError("boxes belong to one photo; give only that")
     wanted = Wanted(descriptors=descriptors, quality=True)
     scans = (
         scan_files(items, engine, wanted, workers) if boxes is None else [_in_boxes(items[0], engine, boxes, wanted)]
     )
-    for scan in scans:
+    for scan in (scan for scan in scans if not scan.passed_over):
         faces = (with_descriptor(face, engine) if descriptors else face for face in scan.faces)
-        yield replace(scan, faces=tuple(replace(face, samples=()) for face in faces))
+        found = tuple(Appearance(scan.source, replace(face, samples=())) for face in faces)
+        yield MediaFile(scan.source, found, scan.error, scan.is_video, scan.size)
 
 
 def with_descriptor(face: Face, engine: Engine) -> Face:

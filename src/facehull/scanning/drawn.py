@@ -14,7 +14,7 @@ from facehull.media.miniature import miniature_of
 from facehull.media.sources import Item
 from facehull.scanning.photos import described_faces
 from facehull.scanning.scan import Scan, Wanted, box_within, face_of
-from facehull.vision.detection import Detection, overlap
+from facehull.vision.detection import Detection, is_drawn_around
 from facehull.vision.engine import Engine
 from facehull.vision.landmarks import first_guess
 from facehull.vision.search import MAX_FACES, search_frame
@@ -82,7 +82,7 @@ def _look_closely(pixels: Pixels, box: np.ndarray, engine: Engine) -> Detection 
     size = (max(round((x2 - x1) * zoom), 1), max(round((y2 - y1) * zoom), 1))
     region = cv2.resize(pixels[y1:y2, x1:x2], size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     found = (face.moved(1 / zoom, (x1, y1)) for face in search_frame(engine.detector, region, _CLOSE_LOOK))
-    same = next((face for face in found if overlap(face.box, box).item() > 0.25), None)
+    same = next((face for face in found if is_drawn_around(box, face.box)), None)
     return same and engine.detector.refine(pixels, same)
 
 

@@ -16,9 +16,9 @@ import platformdirs
 
 from facehull.errors import GalleryError, cause_of
 from facehull.files import replacing, stamp_of
-from facehull.store.migration import migrate_from_format_1
+from facehull.store.migrations import MIGRATIONS
 from facehull.store.schema import APPLICATION_ID, FORMAT_VERSION, Connection, create_tables, token
-from facehull.store.settings import read_value, write_value
+from facehull.store.settings import read_value
 
 Value = TypeVar("Value")
 LOCK_TIMEOUT = 120.0
@@ -60,6 +60,7 @@ class Database:
         self._current = threading.local()
         self._memory = _connect(":memory:") if in_memory else None
         self._memory_stamp: str | None = None
+        self._memory_address: str | None = None
         self._memory_lock = threading.RLock()
         self._closed = False
         self._answers: dict[str, tuple[str | None, Any]] = {}
@@ -197,7 +198,7 @@ class Database:
             raise GalleryError("this gallery has been closed; open it again")
         if not self.in_memory:
             with closing(_connect(self._address())) as connection:
-                is_old = self._format_of(connection) == 1
+                is_old = self._format_of(connection) in MIGRATIONS
                 if not (is_old and self.is_read_only()):
                     if is_old:
                         self._migrate(connection)
@@ -211,14 +212,14 @@ class Database:
 
     def _migrate(self, connection: Connection) -> None:
         with self._transaction(connection, "BEGIN IMMEDIATE"):
-            if self._format_of(connection) == 1:
-                migrate_from_format_1(connection)
-                write_value(connection, "scrub", token())  # This gives back the old tables' space.
+            if migrate := MIGRATIONS.get(self._format_of(connection)):
+                migrate(connection)
 
     def _migrate_in_memory(self, original: Connection) -> None:
         with self._memory_lock:
             if self._memory_stamp != (stamp := stamp_of(self._file)):
-                self._memory = _connect(":memory:")
+                self._memory_address = f"file:{token()}?mode=memory&cache=shared"
+                self._memory = _connect(self._memory_address)
                 original.backup(self._memory)
                 self._migrate(self._memory)
                 self._memory_stamp = stamp
@@ -275,6 +276,40 @@ class Database:
                 raise self._not_a_gallery() from error
             remedy = _REMEDIES.get(code, "check the path and its permissions")
             raise GalleryError(f"cannot use the gallery {self.path} ({cause_of(error)}); {remedy}") from error
+
+
+class Overlay(Database):
+    """A gallery whose guesses are a copy in memory, so that they can be worked out again without changing the file.
+
+    SQLite looks for a table in memory first, and then in the file that is attached.
+    """
+
+    def __init__(self, original: Database) -> None:
+        super().__init__(original.path, in_memory=True)
+        self._original, self._memory_lock = original, original._memory_lock
+        assert self._memory is not None
+        self._memory.execute("PRAGMA foreign_keys = OFF")
+        with self.reading() as connection:
+            for table in ("settings", "people", "guesses", "companions", "centres", "learned", "due"):
+                query = "SELECT sql FROM file.sqlite_master WHERE tbl_name = ? AND sql NOTNULL ORDER BY type DESC"
+                for (statement,) in connection.execute(query, (table,)).fetchall():
+                    connection.execute(statement)
+                connection.execute(f"INSERT INTO main.{table} SELECT * FROM file.{table}")
+
+    def deriving(self, patience: float = MOMENT) -> Any:
+        return self.reading()
+
+    @contextmanager
+    def _connected(self, patience: float) -> Iterator[Connection]:
+        with super()._connected(patience) as connection:
+            connection.execute("ATTACH ? AS file", (self._original._memory_address or self._original._address(),))
+            try:
+                yield connection
+            finally:
+                connection.execute("DETACH file")
+
+    def _format_of(self, connection: Connection) -> int:
+        return FORMAT_VERSION
 
 
 def _connect(address: str) -> Connection:

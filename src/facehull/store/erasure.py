@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from facehull.store.files import drop_folders, read_folders
-from facehull.store.guesses import clusters_of, files_of, resolve
+from facehull.store import due
+from facehull.store.files import count_locations, drop_folders, read_folders
+from facehull.store.guesses import clusters_of, faces_of, files_of, resolve
 from facehull.store.log import drop_if_empty
-from facehull.store.people import mark_stale, roots_of
-from facehull.store.schema import AMONG, FAMILY, LIVE, Connection, among, column, token
+from facehull.store.people import mark_due, roots_of
+from facehull.store.schema import AMONG, FAMILY, Connection, among, column, token
 from facehull.store.settings import write_value
 from facehull.store.templates import drop_centres, drop_learned
-from facehull.store.views import count_locations
 
 _CARRIES_A_NAME = (
     "EXISTS (SELECT 1 FROM labels JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"
@@ -65,37 +65,19 @@ def sweep(connection: Connection, only: Iterable[int] | None = None) -> None:
     connection.execute(f"DELETE FROM departed WHERE file {AMONG}", (departed,))
 
 
-def faces_linked_to(connection: Connection, person: int) -> list[int]:
-    """By a label, now or once, by a guess, or by a group that is theirs or mostly theirs."""
+def faces_linked_to(connection: Connection, person: int) -> set[int]:
+    """By a label, now or once, by a guess, or by a group that is theirs or mostly guessed to be."""
     mostly = (
-        f"SELECT cluster FROM guesses WHERE cluster IN (SELECT cluster FROM guesses WHERE person {FAMILY} AND cluster)"
-        f" GROUP BY cluster HAVING 2 * total(person {FAMILY}) >= count(person)"
+        f"SELECT cluster FROM guesses WHERE cluster IN (SELECT cluster FROM guesses WHERE named {FAMILY} AND cluster)"
+        f" GROUP BY cluster HAVING 2 * total(named {FAMILY}) >= count(person)"
     )
-    layers = (f"SELECT face FROM guesses WHERE {layer} {FAMILY}" for layer in ("cluster", "named", "person"))
-    query = (
-        f"SELECT face FROM labels WHERE kind = 'is' AND person {FAMILY} UNION {' UNION '.join(layers)}"
-        f" UNION SELECT face FROM guesses WHERE cluster IN ({mostly})"
-    )
-    return column(connection, query, *[person] * 6)
+    labelled = f"SELECT face FROM labels WHERE kind = 'is' AND person {FAMILY}"
+    linked = column(connection, f"{labelled} UNION SELECT face FROM guesses WHERE cluster IN ({mostly})", *[person] * 3)
+    return {*linked, *faces_of(connection, [person], "cluster", "named", "person")}
 
 
 def faces_of_nobody(connection: Connection) -> list[int]:
     return column(connection, "SELECT face FROM guesses WHERE person IS NULL")
-
-
-def faces_of_others(connection: Connection, faces: Iterable[int], person: int) -> list[int]:
-    """Those of these faces that have someone else's name or label, or that the user has said are not this person."""
-    return column(
-        connection,
-        "SELECT face FROM guesses LEFT JOIN people ON people.id = person"
-        " LEFT JOIN people AS root ON root.id = people.root"
-        f" WHERE face {AMONG} AND ((root.id != ? AND root.name NOTNULL) OR EXISTS (SELECT 1 FROM labels"
-        f" WHERE labels.face = guesses.face AND {LIVE} AND iif(labels.person {FAMILY}, kind = 'not',"
-        " kind = 'is' AND set_aside ISNULL)))",
-        among(faces),
-        person,
-        person,
-    )
 
 
 def erase_faces(connection: Connection, faces: Iterable[int]) -> None:
@@ -104,7 +86,7 @@ def erase_faces(connection: Connection, faces: Iterable[int]) -> None:
     labelled = column(connection, f"SELECT person FROM labels WHERE face {AMONG} AND person NOTNULL", among(doomed))
     groups = roots_of(connection, [*clusters_of(connection, doomed), *labelled])
     drop_centres(connection, groups)
-    mark_stale(connection, groups)
+    mark_due(connection, groups)
     connection.execute(f"DELETE FROM faces WHERE id {AMONG}", (among(doomed),))
     mark_erased_from(connection, files)
     _drop_needless_paths(connection)
@@ -129,13 +111,14 @@ def mark_erased_from(connection: Connection, files: Iterable[int]) -> None:
 def erase_person(connection: Connection, person: int) -> None:
     """With their names, the labels about them, and their part of the log. Their faces are the caller's to erase."""
     rejected = column(connection, f"SELECT face FROM labels WHERE person {FAMILY}", person)
-    for layer in ("cluster", "named", "person"):
-        connection.execute(f"UPDATE guesses SET {layer} = NULL, fresh = 1 WHERE {layer} {FAMILY}", (person,))
+    due.add(connection, "face", faces_of(connection, [person], *(layers := ("cluster", "named", "person"))))
+    for layer in layers:
+        connection.execute(f"UPDATE guesses SET {layer} = NULL WHERE {layer} {FAMILY}", (person,))
     connection.execute("DELETE FROM people WHERE root = ?", (person,))
     files = files_of(connection, rejected)
     note_unlabelled(connection, rejected)
     sweep(connection, files)
-    write_value(connection, "unsorted", 1)
+    due.add(connection, "groups")
     drop_learned(connection)
     leave_no_trace(connection)
 
@@ -154,8 +137,8 @@ def _drop_needless_paths(connection: Connection) -> None:
 
 
 def _unsort(connection: Connection, faces: list[int]) -> None:
-    groups = roots_of(connection, clusters_of(connection, faces))
+    groups = clusters_of(connection, faces)
     drop_centres(connection, groups)
-    mark_stale(connection, groups)
+    mark_due(connection, groups)
     connection.execute(f"UPDATE guesses SET cluster = NULL WHERE face {AMONG}", (among(faces),))
     resolve(connection, faces)

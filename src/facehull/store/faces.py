@@ -3,33 +3,22 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from facehull.arrays import Indices, Matrix
+from facehull.arrays import Matrix
 from facehull.errors import UnknownPersonError
 from facehull.face import Box, Crop, Face, Sample
 from facehull.store.encoding import pack, pack_geometry, unpack, unpack_crop
 from facehull.store.schema import AMONG, Connection, among, column, is_number
 
 FACE_COLUMNS = "faces.id, x1, y1, x2, y2, faces.score, landmarks, start, end, faces.time"
-NOWHERE = (0, 0, 0, 0)
-"""The box of a face that is kept for recognition, but whose place in its file is not known."""
-
-
-class Samples(NamedTuple):
-    """The samples of some faces, in the order of the faces' numbers."""
-
-    faces: Indices
-    descriptors: Matrix
 
 
 def face_from(row: Sequence[Any]) -> Face:
     """From `FACE_COLUMNS`."""
     number, x1, y1, x2, y2, score, points, start, end, time = row
     landmarks = points and tuple(map(tuple, json.loads(points)))
-    return Face(NOWHERE if x1 is None else (x1, y1, x2, y2), score or 0.0, landmarks, start, end, time, id=number)
+    return Face(Face.box if x1 is None else (x1, y1, x2, y2), score or 0.0, landmarks, start, end, time, id=number)
 
 
 def existing(connection: Connection, faces: Iterable[int]) -> list[int]:
@@ -54,12 +43,6 @@ def faces_of_file(connection: Connection, file: int, *, drawn: bool = False) -> 
     return [replace(face_from(row), samples=read_samples(connection, row[0], with_pictures=drawn)) for row in rows]
 
 
-def seen_in(connection: Connection, file: int) -> list[int]:
-    """The file's faces of which there is something to show."""
-    query = "SELECT DISTINCT faces.id FROM faces JOIN samples ON face = faces.id WHERE file = ?"
-    return column(connection, query, file)
-
-
 def paths_in(connection: Connection, file: int) -> dict[int, tuple[tuple[float, Box], ...]]:
     rows = connection.execute("SELECT id, path FROM faces WHERE file = ? AND path NOTNULL", (file,))
     return {face: tuple((time, tuple(box)) for time, box in json.loads(path)) for face, path in rows}
@@ -75,12 +58,6 @@ def read_samples(connection: Connection, face: int, *, with_pictures: bool = Tru
         Sample(unpack([blob], len(blob) // 2)[0], strength, jpeg and unpack_crop(geometry, jpeg), time)
         for blob, strength, time, geometry, jpeg in rows
     )
-
-
-def read_descriptors(connection: Connection, faces: Iterable[int], width: int) -> Samples:
-    query = f"SELECT face, descriptor FROM samples WHERE face {AMONG} ORDER BY face"
-    rows = connection.execute(query, (among(faces),)).fetchall()
-    return Samples(np.array([row[0] for row in rows], int), unpack([row[1] for row in rows], width))
 
 
 def descriptors_of_samples(connection: Connection, samples: Iterable[int], width: int) -> Matrix:
@@ -128,12 +105,6 @@ def write_samples(connection: Connection, face: int, samples: Iterable[Sample]) 
             connection.execute(
                 "INSERT INTO crops VALUES (?, ?, ?)", (row, pack_geometry(sample.crop), sample.crop.jpeg)
             )
-
-
-def absorb(connection: Connection, face: int, other: int) -> None:
-    """The other's samples become this face's, and it goes."""
-    connection.execute("UPDATE samples SET face = ? WHERE face = ?", (face, other))
-    connection.execute("DELETE FROM faces WHERE id = ?", (other,))
 
 
 def mark_as_copy(connection: Connection, face: int, original: int) -> None:

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from facehull.names import storable
 from facehull.store.schema import AMONG, Connection, among, column
 
-SOURCE = "coalesce(files.source, (SELECT min(path) FROM locations WHERE file = files.id))"
-"""Where a file is or, until it gets a location, where it came from or last was. `source_text` makes text of it."""
 _SEPARATOR = os.sep.encode()
 
 
@@ -73,11 +71,11 @@ def read_files(connection: Connection, files: Iterable[int]) -> dict[int, File]:
 
 
 def sources_of(connection: Connection, files: Iterable[int], folder: bytes | None) -> dict[int, str]:
-    """A path of each file, within that folder if it has one there."""
+    """A path of each file within that folder. With none: any, or else where it came from or last was."""
     rows = connection.execute(
-        "SELECT id, coalesce((SELECT min(path) FROM locations WHERE file = files.id AND path > ? AND path < ?),"
-        f" {SOURCE}) FROM files WHERE id {AMONG}",
-        (*span_below(folder), among(files)),
+        "SELECT id, coalesce(iif(? ISNULL, source, NULL), (SELECT min(path) FROM locations WHERE file = files.id"
+        f" AND path > ? AND path < ?)) FROM files WHERE id {AMONG}",
+        (folder, *span_below(folder), among(files)),
     )
     return {file: os.fsdecode(source or "") for file, source in rows}
 
@@ -171,6 +169,10 @@ def is_located(connection: Connection, file: int) -> bool:
     return bool(column(connection, "SELECT 1 FROM locations WHERE file = ? LIMIT 1", file))
 
 
+def count_locations(connection: Connection, folder: bytes | None) -> int:
+    return column(connection, "SELECT count(file) FROM locations WHERE path > ? AND path < ?", *span_below(folder))[0]
+
+
 def put_location(connection: Connection, path: bytes, stamp: str, file: int | None) -> None:
     if not connection.execute(
         "UPDATE locations SET stamp = ? WHERE path = ? AND file IS ?", (stamp, path, file)
@@ -195,11 +197,9 @@ def drop_locations(connection: Connection, paths: Iterable[bytes]) -> None:
         connection.execute("DELETE FROM locations WHERE path = ?", (path,))
 
 
-def has_departed(connection: Connection, file: int | None = None) -> bool:
-    """Whether this file, or any, has lost a location since the last sweep."""
-    return bool(
-        column(connection, f"SELECT 1 FROM departed {'' if file is None else f'WHERE file = {file:d}'} LIMIT 1")
-    )
+def departed_files(connection: Connection) -> set[int]:
+    """Those that have lost a location since the last sweep."""
+    return set(column(connection, "SELECT file FROM departed"))
 
 
 def errors_by_path(connection: Connection) -> list[tuple[bytes, str]]:

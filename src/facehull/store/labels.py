@@ -4,20 +4,28 @@ The kinds are 'is', 'not' and 'hidden'. A 'not' without a person says that the f
 """
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
-from facehull.errors import UnknownPersonError
-from facehull.results import EnrolledFace
-from facehull.store.files import SOURCE, source_text
+from facehull.matching.labels import UNLABELLED, Labels
 from facehull.store.schema import AMONG, FAMILY, LIVE, Connection, among, column
 
-STRAY = "looks like someone else"
-BLURRED = "too blurred to recognise"
+STRAY, UNLIKE, BLURRED = "looks like someone else", "looks unlike their other faces", "too blurred to recognise"
+"""Why an 'is' label is set aside. With the first, the face does not even carry the name."""
 _OF_PERSON = f"labels.person {FAMILY} AND labels.kind = 'is' AND {LIVE}"
-_ENROLLED = (
-    f"SELECT faces.id, root.name, {SOURCE}, {{time}}, set_aside FROM labels JOIN faces ON faces.id = labels.face"
-    " JOIN files ON files.id = file JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"
-)
+
+
+class Trust(IntEnum):
+    """How an 'is' label came about."""
+
+    ADDED = 0
+    """facehull chose the face, in a file that the user gave for the person."""
+    NAMED = 1
+    """The user chose the face, which a slip of the hand can do too."""
+    IN_A_GROUP = 2
+    """It is typical of a group that the user named."""
+    KEPT = 3
+    """The user was asked about it, and said yes."""
 
 
 class Label(NamedTuple):
@@ -26,7 +34,8 @@ class Label(NamedTuple):
     kind: str
     person: int | None
     """Whom it is about by now, after any merges."""
-    confirmed: bool
+    given_to: int | None
+    trust: Trust
     set_aside: str | None
 
 
@@ -35,29 +44,57 @@ class LabelledSample(NamedTuple):
     face: int
     sighting: int
     file: int
-    confirmed: bool
+    trust: Trust
     set_aside: str | None
-    person: int
-    """Whom the label was given to, before any merge."""
+    given_to: int
     action: int
+    group: int
+    """The one that it was sorted into, or 0."""
     descriptor: bytes
     geometry: bytes | None
 
 
+def where(connection: Connection, condition: str, *values: object) -> list[Label]:
+    rows = connection.execute(
+        "SELECT id, face, kind, (SELECT root FROM people WHERE id = person), person, trust, set_aside FROM labels"
+        f" WHERE {LIVE} AND {condition}",
+        values,
+    )
+    return list(map(Label._make, rows))
+
+
 def labels_on(connection: Connection, faces: Iterable[int]) -> list[Label]:
-    return _read(connection, f"face {AMONG}", among(faces))
+    return where(connection, f"face {AMONG}", among(faces))
 
 
 def labels_about(connection: Connection, person: int, kind: str) -> list[Label]:
-    return _read(connection, f"person {FAMILY} AND kind = ?", person, kind)
+    return where(connection, f"person {FAMILY} AND kind = ?", person, kind)
+
+
+def labels_set_aside(connection: Connection, *reasons: str) -> list[Label]:
+    return [label for reason in reasons for label in where(connection, "set_aside = ? AND kind = 'is'", reason)]
+
+
+def labels_of(connection: Connection, faces: Iterable[int]) -> dict[int, Labels]:
+    """For those of these faces that have any, all that their labels say together."""
+    said: dict[int, Labels] = {}
+    for label in labels_on(connection, faces):
+        before = said.get(label.face, UNLABELLED)
+        if label.person is None:
+            said[label.face] = before._replace(is_nobody=True)
+        elif label.kind == "not":
+            said[label.face] = before._replace(rejected=before.rejected | {label.person})
+        elif label.set_aside != STRAY:
+            said[label.face] = before._replace(person=label.person, is_doubted=label.set_aside == UNLIKE)
+    return said
 
 
 def add_labels(
-    connection: Connection, action: int, faces: Iterable[int], kind: str, person: int | None, confirmed: bool = False
+    connection: Connection, action: int, faces: Iterable[int], kind: str, person: int | None, trust: Trust
 ) -> None:
     connection.executemany(
-        "INSERT INTO labels (face, kind, person, confirmed, action) VALUES (?, ?, ?, ?, ?)",
-        [(face, kind, person, confirmed, action) for face in faces],
+        "INSERT INTO labels (face, kind, person, trust, action) VALUES (?, ?, ?, ?, ?)",
+        [(face, kind, person, trust, action) for face in faces],
     )
 
 
@@ -74,7 +111,7 @@ def take_back(connection: Connection, action: int, faces: Iterable[int]) -> None
 
 def copy_labels(connection: Connection, face: int, original: int) -> None:
     """With their actions, so that undoing one reaches the copy too."""
-    columns = "kind, person, confirmed, set_aside, action, revoked"
+    columns = "kind, person, trust, set_aside, action, revoked"
     query = f"INSERT INTO labels (face, {columns}) SELECT ?, {columns} FROM labels WHERE face = ?"
     connection.execute(query, (face, original))
 
@@ -91,19 +128,14 @@ def set_aside(connection: Connection, reasons: dict[int, str | None]) -> None:
 def labelled_samples(connection: Connection, person: int) -> list[LabelledSample]:
     """Of a picture's copies, those of the first alone."""
     rows = connection.execute(
-        "SELECT samples.id, faces.id, sighting, file, confirmed, set_aside, person, coalesce(action, 0), descriptor,"
-        " geometry FROM labels"
+        "SELECT samples.id, faces.id, sighting, file, trust, set_aside, labels.person, coalesce(action, 0),"
+        " coalesce((SELECT cluster FROM guesses WHERE face = faces.id), 0), descriptor, geometry FROM labels"
         " JOIN faces ON faces.id = labels.face JOIN samples ON samples.face = faces.id"
         f" LEFT JOIN crops ON sample = samples.id WHERE {_OF_PERSON} ORDER BY faces.id, samples.id",
         (person,),
     )
     first: dict[int, int] = {}
     return [row for row in map(LabelledSample._make, rows) if first.setdefault(row.sighting, row.face) == row.face]
-
-
-def enrolled_faces(connection: Connection, person: int, file: int | None = None) -> list[EnrolledFace]:
-    query = f"{_ENROLLED.format(time='faces.time')} WHERE {_OF_PERSON} AND coalesce(file = ?, 1) ORDER BY faces.id"
-    return [_enrolled(row) for row in connection.execute(query, (person, file))]
 
 
 def named_faces(connection: Connection, person: int | None, faces: Iterable[int] | None) -> list[tuple[int, str]]:
@@ -116,48 +148,9 @@ def named_faces(connection: Connection, person: int | None, faces: Iterable[int]
     ).fetchall()
 
 
-def enrolled_face_of(connection: Connection, sample: int) -> EnrolledFace | None:
-    """With that sample's time. None if it has been taken away since it was chosen."""
-    row = connection.execute(
-        f"{_ENROLLED.format(time='samples.time')} JOIN samples ON samples.face = faces.id"
-        f" WHERE samples.id = ? AND labels.kind = 'is' AND {LIVE}",
-        (sample,),
-    ).fetchone()
-    return row and _enrolled(row)
-
-
-def owner_of(connection: Connection, face: int) -> int:
-    owners = [label.person for label in labels_on(connection, [face]) if label.kind == "is" and label.person]
-    if not owners:
-        raise UnknownPersonError(f"face {face} is not enrolled; `facehull name NAME --face {face}` names it")
-    return owners[0]
-
-
-def labelled_in_same_file(connection: Connection, person: int, face: int) -> list[int]:
-    return column(
-        connection,
-        f"SELECT face FROM labels JOIN faces ON faces.id = face WHERE {_OF_PERSON}"
-        " AND file = (SELECT file FROM faces WHERE id = ?)",
-        person,
-        face,
-    )
-
-
 def labelled_pictures(connection: Connection, person: int) -> list[bytes]:
     query = f"SELECT jpeg FROM labels JOIN samples USING (face) JOIN crops ON sample = samples.id WHERE {_OF_PERSON}"
     return [row[0] for row in connection.execute(query, (person,))]
-
-
-def read_rejections(connection: Connection) -> dict[int, list[bytes]]:
-    """For each named person, the descriptors of the faces that are not theirs."""
-    rejections: dict[int, list[bytes]] = {}
-    for person, descriptor in connection.execute(
-        "SELECT root.id, descriptor FROM labels INDEXED BY rejections CROSS JOIN people ON people.id = person"
-        " CROSS JOIN people AS root ON root.id = people.root CROSS JOIN samples USING (face)"
-        f" WHERE kind = 'not' AND {LIVE} AND root.name IS NOT NULL"
-    ):
-        rejections.setdefault(person, []).append(descriptor)
-    return rejections
 
 
 def rejected_pairs(connection: Connection) -> list[tuple[int, int | None, int]]:
@@ -168,37 +161,11 @@ def rejected_pairs(connection: Connection) -> list[tuple[int, int | None, int]]:
     ).fetchall()
 
 
+def is_set_apart(connection: Connection, person: int, other: int) -> bool:
+    """Whether a face of this person is said not to be the other's."""
+    rejected = f"SELECT 1 FROM labels CROSS JOIN guesses USING (face) WHERE labels.person {FAMILY} AND kind = 'not'"
+    return bool(column(connection, f"{rejected} AND {LIVE} AND +guesses.person {FAMILY} LIMIT 1", other, person))
+
+
 def are_apart(connection: Connection, one: int, other: int) -> bool:
-    """Whether a face of either is said not to be the other's."""
-    query = (
-        f"SELECT 1 FROM labels CROSS JOIN guesses USING (face) WHERE labels.person {FAMILY} AND kind = 'not' AND {LIVE}"
-        f" AND +guesses.person {FAMILY} LIMIT 1"
-    )
-    return bool(column(connection, query, one, other) or column(connection, query, other, one))
-
-
-def strays(connection: Connection) -> list[tuple[int, int]]:
-    """The faces that were set aside as someone else's, each with the person to whom it was given."""
-    return connection.execute(
-        "SELECT min(face), root FROM labels CROSS JOIN people ON people.id = person CROSS JOIN faces ON faces.id = face"
-        f" WHERE set_aside = '{STRAY}' AND kind = 'is' AND {LIVE} GROUP BY root, sighting"
-    ).fetchall()
-
-
-def rejections_without_file(connection: Connection, person: int) -> list[Label]:
-    """Those from format 1, which did not record where a rejected face came from."""
-    unknown = "SELECT digest IS NULL AND x1 IS NULL FROM faces JOIN files ON files.id = file WHERE faces.id = face"
-    return _read(connection, f"person {FAMILY} AND kind = 'not' AND ({unknown})", person)
-
-
-def _read(connection: Connection, condition: str, *values: object) -> list[Label]:
-    rows = connection.execute(
-        "SELECT id, face, kind, (SELECT root FROM people WHERE id = person), confirmed, set_aside FROM labels"
-        f" WHERE {LIVE} AND {condition}",
-        values,
-    )
-    return list(map(Label._make, rows))
-
-
-def _enrolled(row: tuple[int, str, bytes | str, float | None, str | None]) -> EnrolledFace:
-    return EnrolledFace(row[0], row[1], source_text(row[2]), row[3], row[4])
+    return is_set_apart(connection, one, other) or is_set_apart(connection, other, one)

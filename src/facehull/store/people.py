@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from facehull.errors import UnknownPersonError, UsageError
-from facehull.names import clean_name, name_key
+from facehull.names import Who, clean_name, name_key
 from facehull.results import Person
-from facehull.store.schema import AMONG, LIVE, Connection, among, column, is_number, token
+from facehull.store import due
+from facehull.store.schema import AMONG, LIVE, Connection, among, column, is_number
 
 
 class State(NamedTuple):
@@ -46,7 +47,7 @@ def person_numbered(connection: Connection, number: int) -> int:
     return found[0]
 
 
-def person_meant(connection: Connection, who: str | int) -> int:
+def person_meant(connection: Connection, who: Who) -> int:
     """By a name, or by a number."""
     return person_named(connection, who) if isinstance(who, str) else person_numbered(connection, who)
 
@@ -60,10 +61,6 @@ def roots_of(connection: Connection, people: Iterable[int]) -> list[int]:
     return column(connection, f"SELECT DISTINCT root FROM people WHERE id {AMONG}", among(people))
 
 
-def still_there(connection: Connection, people: Iterable[int]) -> list[int]:
-    return column(connection, f"SELECT id FROM people WHERE id {AMONG}", among(people))
-
-
 def family_of(connection: Connection, person: int) -> list[int]:
     return column(connection, "SELECT id FROM people WHERE root = ? ORDER BY id", person)
 
@@ -75,6 +72,15 @@ def read_names(connection: Connection) -> dict[int, str]:
 def merged_names(connection: Connection, person: int) -> list[tuple[int, str]]:
     query = "SELECT id, name FROM people WHERE root = ? AND id != root AND name IS NOT NULL ORDER BY id"
     return connection.execute(query, (person,)).fetchall()
+
+
+def merged_into_names(connection: Connection, only: Iterable[int] | None = None) -> list[tuple[int, int, str]]:
+    """Those, or all, who were merged into a named person, each with that person's number and name."""
+    return connection.execute(
+        "SELECT people.id, root.id, root.name FROM people JOIN people AS root ON root.id = people.root"
+        f" WHERE people.id != root.id AND root.name NOTNULL {'' if only is None else f'AND people.id {AMONG}'}",
+        [] if only is None else [among(only)],
+    ).fetchall()
 
 
 def list_people(connection: Connection) -> list[Person]:
@@ -111,16 +117,6 @@ def write_state(connection: Connection, person: int, state: State) -> None:
     )
 
 
-def mark_stale(connection: Connection, people: Iterable[int]) -> None:
+def mark_due(connection: Connection, people: Iterable[int]) -> None:
     """What was guessed about these people has to be worked out again."""
-    query = f"INSERT OR REPLACE INTO stale SELECT root, ? FROM people WHERE id {AMONG}"
-    connection.execute(query, (token(), among(people)))
-
-
-def read_stale(connection: Connection) -> dict[int, int]:
-    """Each with a token that changes if they are marked again."""
-    return dict(connection.execute("SELECT person, token FROM stale"))
-
-
-def clear_stale(connection: Connection, stale: dict[int, int]) -> None:
-    connection.executemany("DELETE FROM stale WHERE person = ? AND token = ?", stale.items())
+    due.add(connection, "person", roots_of(connection, people))

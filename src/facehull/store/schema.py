@@ -1,4 +1,4 @@
-"""Gallery format 2. docs/gallery.md says what each table holds."""
+"""Gallery format 3. docs/gallery.md says what each table holds."""
 
 import json
 import secrets
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from numbers import Integral
 
 APPLICATION_ID = 0x46484C4C
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FACES_A_PACK = 4096
 Connection = sqlite3.Connection
 
@@ -15,6 +15,7 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes `among(numbers)`, of any length."""
 FAMILY = "IN (SELECT id FROM people WHERE root = ?)"
 """A person, and everyone who was merged into them."""
+FAMILIES = f"IN (SELECT id FROM people WHERE root {AMONG})"
 LIVE = "labels.revoked IS NULL"
 
 _TABLES = """
@@ -52,6 +53,7 @@ CREATE TABLE people (
     hidden INTEGER NOT NULL DEFAULT 0, listed INTEGER NOT NULL DEFAULT 0, name_removed INTEGER NOT NULL DEFAULT 0);
 CREATE UNIQUE INDEX people_by_key ON people (key) WHERE key IS NOT NULL AND merged_into IS NULL;
 CREATE INDEX people_by_root ON people (root);
+CREATE INDEX hidden_people ON people (id) WHERE hidden;
 
 CREATE TABLE actions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, verb TEXT NOT NULL,
@@ -62,22 +64,26 @@ CREATE TABLE changes (
     name_removed INTEGER, PRIMARY KEY (action, person)) WITHOUT ROWID;
 CREATE TABLE labels (
     id INTEGER PRIMARY KEY, face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE, kind TEXT NOT NULL,
-    person INTEGER REFERENCES people ON DELETE CASCADE, confirmed INTEGER NOT NULL DEFAULT 0, set_aside TEXT,
+    person INTEGER REFERENCES people ON DELETE CASCADE, trust INTEGER NOT NULL DEFAULT 0, set_aside TEXT,
     action INTEGER REFERENCES actions ON DELETE SET NULL, revoked INTEGER);
 CREATE INDEX labels_by_face ON labels (face);
 CREATE INDEX labels_by_person ON labels (person, kind);
 CREATE INDEX labels_by_action ON labels (action) WHERE action IS NOT NULL;
 CREATE INDEX labels_by_revoker ON labels (revoked) WHERE revoked IS NOT NULL;
 CREATE INDEX rejections ON labels (person) WHERE kind = 'not';
+CREATE INDEX labels_set_aside ON labels (set_aside) WHERE set_aside IS NOT NULL;
 
 CREATE TABLE guesses (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, fit REAL, named INTEGER, score REAL,
-    adrift INTEGER NOT NULL DEFAULT 0, person INTEGER, fresh INTEGER NOT NULL DEFAULT 0);
+    adrift INTEGER NOT NULL DEFAULT 0, person INTEGER);
 CREATE INDEX guesses_by_cluster ON guesses (cluster);
 CREATE INDEX guesses_by_person ON guesses (person) WHERE person IS NOT NULL;
 CREATE INDEX guesses_by_name ON guesses (named) WHERE named IS NOT NULL;
-CREATE INDEX fresh_guesses ON guesses (face) WHERE fresh;
-CREATE TABLE stale (person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, token INTEGER NOT NULL);
+CREATE TABLE companions (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, score REAL NOT NULL);
+CREATE TABLE due (
+    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID;
 
 CREATE TABLE centres (
     person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, size INTEGER NOT NULL, vector BLOB NOT NULL);

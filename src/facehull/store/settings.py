@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from facehull.errors import GalleryError
-from facehull.options import Setup, optional_path
+from facehull.options import STRANGER_RATE, Setup, optional_path
+from facehull.store import due
 from facehull.store.schema import Connection, token
 
 
@@ -25,10 +26,19 @@ class Settings:
     standing_in: bool = False
     """`classic` is in use only until the networks can be had."""
     wanted_descriptor: str | None = None
+    stranger_rate: float = STRANGER_RATE
+    """The one by which the library's faces are named."""
 
     def faces_as(self, other: "Settings") -> bool:
         """Whether both describe a face in the same way."""
         return (self.engine, self.identity, self.calibration) == (other.engine, other.identity, other.calibration)
+
+    def judges_as(self, other: "Settings") -> bool:
+        return (self.method, self.model_hash, self.stranger_rate) == (
+            other.method,
+            other.model_hash,
+            other.stranger_rate,
+        )
 
     def setup(self, models: Path | None, aligned: bool = False) -> Setup:
         return Setup(self.engine, self.descriptor, models, optional_path(self.network), aligned)
@@ -49,6 +59,7 @@ def write_value(connection: Connection, key: str, value: object) -> None:
 def new_revision(connection: Connection) -> None:
     """The named people have changed, so whatever was learned from them is out of date."""
     write_value(connection, "revision", token())
+    due.add(connection, "threshold")
 
 
 def read_settings(connection: Connection) -> Settings | None:
@@ -60,6 +71,7 @@ def write_settings(connection: Connection, settings: Settings) -> None:
     if settings != read_settings(connection):
         write_value(connection, "choices", json.dumps(asdict(settings)))
         new_revision(connection)
+        due.add(connection, "names")
 
 
 def check_unchanged(connection: Connection, settings: Settings) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix, State
 from facehull.matching.roster import Template
 from facehull.store.encoding import pack, pack_array, unpack, unpack_array
-from facehull.store.schema import AMONG, LIVE, Connection, among, column
+from facehull.store.schema import AMONG, FAMILIES, LIVE, Connection, among, column
 from facehull.store.settings import new_revision, read_value
 
 
@@ -34,6 +34,11 @@ def read_templates(connection: Connection, people: Iterable[int], width: int) ->
         person: Template(unpack([mean], width)[0], unpack([exemplars], width), np.frombuffer(shown, "<i8"), sameness)
         for person, mean, exemplars, shown, sameness in rows
     }
+
+
+def drop_templates(connection: Connection) -> None:
+    for table in ("means", "templates", "companions"):
+        connection.execute(f"DELETE FROM {table}")
 
 
 def shown_samples(connection: Connection, person: int) -> list[int]:
@@ -72,8 +77,7 @@ def write_centres(connection: Connection, centres: Iterable[tuple[int, int, Matr
 
 def drop_centres(connection: Connection, people: Iterable[int]) -> None:
     """Also of anyone who was merged into them."""
-    family = f"SELECT id FROM people WHERE root {AMONG}"
-    connection.execute(f"DELETE FROM centres WHERE person IN ({family})", (among(people),))
+    connection.execute(f"DELETE FROM centres WHERE person {FAMILIES}", (among(people),))
 
 
 def read_centres(

@@ -9,6 +9,9 @@ import numpy as np
 
 from facehull.arrays import Matrix, Pixels
 
+_OFF_CENTRE = 0.3
+"""In widths and heights. Someone who is half hidden behind another is further off than this."""
+
 
 @dataclass(frozen=True, eq=False)
 class Detection:
@@ -112,3 +115,10 @@ def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[D
         if overlap(boxes[index], boxes[kept], of_smaller=True).max() < 0.6:
             kept.append(index)
     return [faces[index] for index in kept]
+
+
+def is_drawn_around(drawn: Matrix, box: Matrix) -> bool:
+    """Whether a box that the user drew, however loosely, means the face in that other box."""
+    corners = np.reshape([drawn, box], (2, 2, 2))
+    offset, size = np.abs(np.subtract(*corners.mean(1))), np.diff(corners, axis=1).mean(0)[0]
+    return bool((offset < _OFF_CENTRE * size).all() and overlap(drawn, box).item() > 0.25)

@@ -14,40 +14,16 @@ from starlette.types import ASGIApp
 from facehull import __version__
 from facehull.errors import FacehullError, GalleryError, ModelError, UnknownPersonError
 from facehull.names import storable
-from facehull.web import (
-    browse_routes,
-    decision_routes,
-    descriptor_routes,
-    file_routes,
-    group_routes,
-    output_routes,
-    people_routes,
-    recognition_routes,
-    schemas,
-    search_routes,
-    status_routes,
-    transfer_routes,
-)
+from facehull.web import schemas
 from facehull.web.compreface.app import compreface_app
 from facehull.web.compreface.errors import PREFIX
 from facehull.web.context import Context
 from facehull.web.guard import Guard
 from facehull.web.hosts import Hosts
+from facehull.web.routes import decisions, files, library, outputs, pages, people, recognition, status, transfers
 from facehull.web.wording import causes_in, said_on_the_web
 
 STATIC = Path(__file__).parent / "static"
-_MODULES = (
-    *(
-        people_routes,
-        recognition_routes,
-        descriptor_routes,
-        group_routes,
-        search_routes,
-        decision_routes,
-        output_routes,
-    ),
-    *(status_routes, browse_routes, file_routes, transfer_routes),
-)
 _STATUSES = ((UnknownPersonError, 404), (GalleryError, 409), (ModelError, 409), (FacehullError, 422))
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": schemas.Error, "description": "The cause, and what to do."}
@@ -59,7 +35,7 @@ def create_app(context: Context, token: str, hosts: Hosts) -> ASGIApp:
     app = FastAPI(title="facehull", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.context = context
     api = APIRouter(prefix="/api", responses=_ERRORS, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    for module in _MODULES:
+    for module in (people, recognition, library, decisions, outputs, status, pages, files, transfers):
         api.include_router(module.router)
     app.mount(PREFIX, compreface_app(context))
     app.include_router(api)

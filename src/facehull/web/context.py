@@ -1,9 +1,9 @@
 """What the routes share: the gallery, the jobs, and the work that goes on behind the pages."""
 
 import threading
-from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,15 +11,13 @@ from fastapi import Depends, Query, Request
 from fastapi.encoders import jsonable_encoder
 from fastapi.responses import JSONResponse
 
-from facehull.library.browsing import Browser
 from facehull.library.gallery import Gallery
-from facehull.names import storable
 from facehull.options import Progress
-from facehull.results import Indexed, Problem
-from facehull.web.jobs import Job, Jobs, Work
-from facehull.web.thinker import Thinker
-from facehull.web.wording import said_on_the_web
-from facehull.web.worker import Worker
+from facehull.results import Indexed
+from facehull.web.jobs.background import Background
+from facehull.web.jobs.queue import Job, Jobs, Work
+from facehull.web.jobs.worker import Worker
+from facehull.web.wording import said
 
 AsJob = Annotated[bool, Query(description="Answer 202 at once with a job, whose `result` is the usual answer.")]
 AS_JOB: dict[int | str, dict[str, Any]] = {202: {"model": Job, "description": "The job that was started."}}
@@ -28,20 +26,18 @@ AS_JOB: dict[int | str, dict[str, Any]] = {202: {"model": Job, "description": "T
 class Context:
     def __init__(self, gallery: Gallery, folder: Path | None, media_key: str, max_upload: int) -> None:
         self.gallery, self.folder, self.media_key, self.max_upload = gallery, folder, media_key, max_upload
-        self.browser = gallery.browser()
-        self.jobs, self.thinker = Jobs(lambda: gallery.info().erasure), Thinker(self.browser)
+        self.jobs, self.background = Jobs(lambda: gallery.info().erasure), Background(gallery)
         self.index_job: Job | None = None
         self._starting_index = threading.Lock()
 
     def start(self) -> None:
-        standing = self.browser.standing()
-        self.thinker.follow(standing)
-        self.jobs.start(lambda _: self.browser.warm_up())
-        if self.folder or standing.has_folders:
+        self.background.follow(now := self.gallery.info())
+        self.jobs.start(lambda _: self.gallery.warm_up())
+        if self.folder or now.has_folders:
             self.index()
 
     def close(self) -> None:
-        self.thinker.close()
+        self.background.close()
         self.jobs.close()
         self.gallery.info()  # The last connection to close folds in the log that a stopped worker has left.
 
@@ -57,26 +53,16 @@ class Context:
 
     def index(self) -> Job:
         """The run that is going on, or else a new one."""
-        worker, resources = Worker(self.browser.session), ExitStack()
-        resources.callback(worker.stop)
-
-        def work(progress: Progress) -> Indexed:
-            done = worker.call(Browser.index, self.folder, progress)
-            return replace(done, unreadable=self.problems(done.unreadable), unread_tags=self.problems(done.unread_tags))
-
         with self._starting_index:
             if self.index_job is None or not self.is_indexing:
-                self.index_job = self.jobs.start(work, resources, Job(kind="index"), interrupt=worker.stop)
+                worker, resources = Worker(), ExitStack()
+                resources.callback(worker.stop)
+                self.index_job = self.jobs.start(partial(self._index, worker), resources, Job(kind="index"))
             return self.index_job
 
-    def problems(self, problems: Iterable[Problem]) -> tuple[Problem, ...]:
-        return tuple(Problem(self.below(each.source), said_on_the_web(each.cause)) for each in problems)
-
-    def below(self, source: str) -> str:
-        """A path within the folder that was named at start-up, if it lies there."""
-        path = Path(source)
-        inside = self.folder and path.is_relative_to(self.folder)
-        return storable(path.relative_to(self.folder or "").as_posix() if inside else source)
+    def _index(self, worker: Worker, progress: Progress) -> Indexed:
+        done = worker.call(partial(Gallery.index_in_stages, self.gallery, self.folder), progress)
+        return replace(done, unreadable=said(done.unreadable), unread_tags=said(done.unread_tags))
 
 
 async def _context(request: Request) -> Context:

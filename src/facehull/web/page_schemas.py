@@ -1,16 +1,27 @@
 """The shapes of what the pages send and receive."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from facehull.outputs.records import SceneFaceRecord
-from facehull.results import Question
-from facehull.store.tiles import Tile
-from facehull.web.jobs import Job
+from facehull.outputs.records import FileRecord
+from facehull.results import Appearance, Question
+from facehull.web.jobs.queue import Job
 from facehull.web.schemas import Name, Naming
 
 Keys = Annotated[list[int], Field(min_length=1)]
+
+
+class Tile(NamedTuple):
+    file: int
+    faces: list[int]
+    day: str | None
+    is_video: bool
+    confirmed: bool
+
+    @classmethod
+    def of(cls, seen: Appearance) -> "Tile":
+        return cls(seen.file or 0, [seen.id or 0], None, seen.face.start is not None, False)
 
 
 class Status(BaseModel):
@@ -55,24 +66,15 @@ class SuggestedTile(BaseModel):
     faces: int
 
 
-class _Faces(BaseModel):
-    source: str
-    is_video: bool
-    size: tuple[int, int] | None
-    error: str | None
-    faces: list[SceneFaceRecord]
-
-
-class SceneRecord(_Faces):
-    taken: str | None
+class OpenFileRecord(FileRecord):
     length: float | None
     has_original: bool
-    missing: str | None = Field(description="Why only its faces can be shown.")
+    missing: Annotated[str | None, Field(description="Why only its faces can be shown.")]
 
 
-class DroppedFile(_Faces):
+class DroppedFile(FileRecord):
     file: str
-    status: str | None = Field(description="What adding made of it.")
+    status: Annotated[str | None, Field(description="What adding made of it.")]
 
 
 class DropRecord(BaseModel):

@@ -1,15 +1,19 @@
 """The shapes of requests and answers, for validation and for the OpenAPI document."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
+from fastapi import Query
 from pydantic import BaseModel, Field, StrictInt
 
 from facehull.names import MAX_NAME
-from facehull.outputs.records import GroupRecord
-from facehull.results import EnrolledFace, Offline, Person
+from facehull.outputs.records import FaceRecord, PersonRecord
+from facehull.results import Offline
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+NameQuery = Annotated[Name, Query()]
+Names = Annotated[list[Name] | None, Query()]
+Date = Annotated[str | None, Query(description="Such as 2019, 2019-07 or 2019-07-14.")]
+Offset = Annotated[int, Query(ge=0)]
 
 
 class Error(BaseModel):
@@ -61,8 +65,7 @@ class Joining(BaseModel):
     into: int
 
 
-@dataclass(frozen=True)
-class PersonSummary(Person):
+class PersonSummary(PersonRecord):
     exemplars: list[int]
     moments: list[float | None]
     """For each exemplar from a track, its `time`."""
@@ -75,7 +78,7 @@ class PeoplePage(BaseModel):
 
 class PersonDetail(BaseModel):
     name: str
-    faces: list[EnrolledFace]
+    faces: list[FaceRecord]
     exemplars: list[int]
     merged: list[str] = Field(description="Names that were merged into this one, and can be taken out again.")
 
@@ -89,4 +92,4 @@ class GroupsPage(BaseModel):
     loose: int = Field(description="Faces in no group.")
     unreadable: list[str]
     offline: list[Offline]
-    groups: list[GroupRecord]
+    groups: list[PersonRecord]

@@ -15,8 +15,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from facehull.errors import UnreadableError
 from facehull.media.sources import Item, Nameless
-from facehull.results import Identified
-from facehull.scanning.scan import Scan
+from facehull.results import MediaFile
 
 MOST_FILES = 1000
 _KEPT_IN_MEMORY = 2**22
@@ -138,7 +137,7 @@ class SpoolingRoute(APIRoute):
         return spooling
 
 
-def refuse_if_none_was_read(results: Sequence[Identified | Scan]) -> None:
+def refuse_if_none_was_read(results: Sequence[MediaFile]) -> None:
     if all(result.error and not result.size for result in results):
         raise UnreadableError("; ".join(f"{result.source}: {result.error}" for result in results[:3]))
 

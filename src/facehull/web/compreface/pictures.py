@@ -3,7 +3,7 @@
 import base64
 import json
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -15,10 +15,9 @@ from facehull import __version__
 from facehull.core.samples import unit_rows
 from facehull.errors import NotMediaError
 from facehull.face import Face
+from facehull.library.gallery import Gallery, GivenFile
 from facehull.media.sources import Item
-from facehull.scanning.photos import scan_photo
-from facehull.scanning.scan import Scan, Wanted
-from facehull.vision.engine import Engine
+from facehull.scanning.scan import Wanted
 from facehull.web.compreface import errors
 from facehull.web.compreface.errors import Refusal
 
@@ -50,30 +49,31 @@ class Sent:
         except ValueError as error:
             raise Refusal(400, f"{name!r} is not base64", errors.INVALID) from error
 
-    def scan(self, name: str, engine: Engine, wanted: Wanted, *, only_one: bool = False) -> "Seen":
-        began, wishes = time.perf_counter(), self.wishes
-        engine = engine if wishes.detect_faces else replace(engine, setup=replace(engine.setup, aligned=True))
+    def scan(self, name: str, gallery: Gallery, wanted: Wanted, *, only_one: bool = False) -> "Seen":
+        began, wishes, item = time.perf_counter(), self.wishes, self.item(name)
         try:
-            scan = scan_photo(self.item(name), engine, wanted)
+            file = gallery.examine_photo(
+                item, wanted, aligned=not wishes.detect_faces, least_score=wishes.det_prob_threshold
+            )
         except NotMediaError as error:
             raise Refusal(400, f"{name!r} is not a photo", errors.NOT_A_PICTURE) from error
-        faces = tuple(face for face in scan.faces if face.score >= wishes.det_prob_threshold)
-        if not faces:
+        if not file.scan.faces:
             raise Refusal(400, "No face is found in the given image", errors.NO_FACE)
-        if only_one and faces[1:]:
+        if only_one and file.scan.faces[1:]:
             raise Refusal(400, "More than one face in the image", errors.TOO_MANY_FACES)
-        return Seen(replace(scan, faces=faces), wishes, round(1000 * (time.perf_counter() - began), 1))
+        return Seen(file, file.scan.faces, wishes, round(1000 * (time.perf_counter() - began), 1))
 
 
 @dataclass(frozen=True)
 class Seen:
-    scan: Scan
+    file: GivenFile
+    faces: tuple[Face, ...]
     wishes: Wishes
     milliseconds: float
 
     def records(self) -> list[dict[str, Any]]:
         """Plug-ins that guess age, sex or anything else are left out."""
-        return [self._record(face) for face in self.scan.faces[: self.wishes.limit or None]]
+        return [self._record(face) for face in self.faces[: self.wishes.limit or None]]
 
     def versions(self) -> dict[str, Any]:
         version = f"facehull {__version__}"

@@ -87,7 +87,7 @@ function dropSection(first, onFetched) {
   return { element, files, follow };
 }
 
-function drawFile({ file, source, faces, is_video: isVideo }) {
+function drawFile({ file, source, faces, video: isVideo }) {
   const names = [...new Set(faces.map((face) => face.person).filter(Boolean))];
   const unknown = new Set(faces.filter((face) => !face.person).map((face) => face.company)).size;
   const who = [...names, unknown > 0 && `${unknown} unknown`].filter(Boolean).join(", ") || "No faces";

@@ -88,12 +88,13 @@ function drawQuestion({ question, shown, theirs }, once) {
   if (kind === "who") return [h("h2", {}, "Who is this?"), asked, personField({ allowsNew: true, quiet: true, onPick: once(nameAs) }), h("div", { class: "row answers" }, hide, skip)];
   return [
     h("h2", {}, kind === "same" ? "Are these the same person?" : `Is this ${name}?`),
+    question.doubt && h("p", {}, question.doubt),
     asked,
     strip(theirs, name, kind === "same" ? "asked" : "known"),
     h("div", { class: "row answers" },
       keyed("Yes", "y", "Y", answer(true, `That is ${name}.`), "main"),
       keyed("No", "n", "N", answer(false, `That is not ${name}.`)),
-      kind === "is" && [keyed("Someone else…", "e", "E", someoneElse), hide],
+      kind === "is" && !(faces.length && groups.length && question.doubt) && [keyed("Someone else…", "e", "E", someoneElse), hide],
       skip),
   ];
 }

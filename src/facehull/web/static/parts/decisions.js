@@ -3,7 +3,7 @@
 import { api, get, post } from "../api.js";
 import { poll, status } from "../status.js";
 import { askIfSame, askPerson, askText } from "./dialogs.js";
-import { count, isTyping, titleOf } from "./dom.js";
+import { count, h, isTyping, titleOf } from "./dom.js";
 import { attempt, button, tell } from "./notices.js";
 
 const STEPS = {
@@ -19,7 +19,9 @@ export async function decide(path, body, message) {
   const answer = await post(path, body);
   await poll(true);
   const number = status.decision?.[0];
-  tell(message, number !== before && button("Undo", () => undo(number)));
+  const doubt = answer?.questions?.[0]?.doubt;
+  const asking = doubt && h("a", { href: "#review" }, "Look and answer");
+  tell(doubt ? `${message} ${doubt}` : message, asking, number !== before && button("Undo", () => undo(number)));
   return answer;
 }
 

@@ -18,11 +18,11 @@ export function panel(onChoose) {
 
   async function show(file, scene, key) {
     const face = scene.faces.find((each) => each.key === key);
-    const firsts = scene.is_video ? [...Map.groupBy(scene.faces, personKey).values()].map(([first]) => first) : scene.faces.toSorted((a, b) => a.box[0] - b.box[0]);
+    const firsts = scene.video ? [...Map.groupBy(scene.faces, personKey).values()].map(([first]) => first) : scene.faces.toSorted((a, b) => a.box[0] - b.box[0]);
     redraw(others, [file, key, firsts.map((each) => [each.key, nameOf(each)])], () => drawOthers(file, scene, firsts, key, onChoose));
     chosen.hidden = !face;
     if (!face) return;
-    const alike = scene.is_video && (face.group || face.company) ? scene.faces.filter((each) => personKey(each) === personKey(face)) : [face];
+    const alike = scene.video && (face.group || face.company) ? scene.faces.filter((each) => personKey(each) === personKey(face)) : [face];
     const look = card.look;
     redraw(card, [file, { ...face, path: null }, alike.length], () => drawCard(file, face, alike));
     if (card.look !== look) redraw(reasons, null, () => null);
@@ -36,7 +36,7 @@ export function panel(onChoose) {
 function drawOthers(file, scene, faces, key, onChoose) {
   const advice = faces.length ? "Click a face to name or correct it." : "No face was found here.";
   return scene.source && [
-    h("h3", {}, scene.is_video ? "In this clip" : "In this photo"),
+    h("h3", {}, scene.video ? "In this clip" : "In this photo"),
     h("p", { class: "soft" }, advice),
     scene.error && h("p", { class: "error" }, scene.error),
     h("div", { class: "faces" }, faces.map((face) => h("button", { "aria-pressed": String(face.key === key), title: nameOf(face), onclick: () => onChoose(face.key) },
@@ -52,7 +52,7 @@ function drawCard(file, face, alike) {
   const name = (called) => decide(`/files/${file}/name`, { name: called, keys: keys() }, `That is ${called}.`);
   const choose = () => askPerson("Who is this?", { allowsNew: true }).then((other) => other && name(other.name));
   const reject = () => decide(`/files/${file}/reject`, { person: group, keys: keys() }, `That is not ${nameOf(face)}.`);
-  const standing = label === "is" ? "Confirmed by you" : person ? "A guess" : group ? "No name yet" : label === "hidden" ? "Of no interest" : "Not recognised";
+  const standing = label === "is" ? `Confirmed by you${face.set_aside ? `, but set aside: ${face.set_aside}` : ""}` : person ? "A guess" : group ? "No name yet" : label === "hidden" ? "Of no interest" : "Not recognised";
   return [
     h("div", { class: "identity" },
       h("span", { class: "frame" }, picture(cropOf(file, face.key), { class: "close" })),
@@ -72,13 +72,15 @@ function drawCard(file, face, alike) {
   ];
 }
 
-function drawReasons(face, { closest, score, threshold, support, runner_up: rival, runner_up_score: rivalScore }) {
+function drawReasons(face, { score, explanation }) {
+  const { closest, threshold, runner_up: rival, runner_up_score: rivalScore } = explanation;
+  const support = new Map(explanation.support.filter((each) => each.name === closest && each.face_id !== face.id).map((each) => [each.face_id, each.file]));
   const verdict = score >= threshold ? "" : face.person === closest && face.label !== "is" ? " It has the name from the faces that it is grouped with." : " That is too little.";
   return [
     h("h4", {}, "Why"),
     h("p", {}, `Most like ${closest}: ${score.toFixed(2)}, where a name needs ${threshold.toFixed(2)}.${verdict}`),
     rival && rivalScore <= score && h("p", { class: "soft" }, `Next is ${rival}: ${rivalScore.toFixed(2)}.`),
-    h("div", { class: "row" }, support.map(([file, id]) => h("a", { class: "frame pick", href: amended({ view: file, face: id }), "aria-label": `A face of ${closest} that this one is like` },
+    h("div", { class: "row" }, [...support].map(([id, file]) => h("a", { class: "frame pick", href: amended({ view: file, face: id }), "aria-label": `A face of ${closest} that this one is like` },
       picture(cropOf(file, id), { class: "close" })))),
   ];
 }

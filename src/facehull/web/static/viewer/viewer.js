@@ -93,7 +93,7 @@ function viewer() {
       return fill(view, h("div", { class: "empty" }, chosen && picture(cropOf(file, chosen.key)), h("p", {}, sentence(words))));
     }
     const source = (length) => media(`/files/${file}/picture`, { side: length });
-    clip = scene.is_video ? player(file, scene, chosen?.time ?? 0, { onTime: draw, onChoose: choose }) : null;
+    clip = scene.video ? player(file, scene, chosen?.time ?? 0, { onTime: draw, onChoose: choose }) : null;
     const content = clip?.video ?? h("img", { src: source(SCREEN_SIDE), alt: scene.source, draggable: "false" });
     const whole = !clip && Math.max(...scene.size) > SCREEN_SIDE && source(FULL_SIDE);
     shown = stage(content, scene.size, {

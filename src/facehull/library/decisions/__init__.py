@@ -1,0 +1,1 @@
+"""What the user says: labels, undo and erasing."""

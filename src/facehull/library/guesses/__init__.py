@@ -1,0 +1,1 @@
+"""What facehull works out from the labels: exemplars, groups and names, and which of them are due."""

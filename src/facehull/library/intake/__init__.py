@@ -1,0 +1,1 @@
+"""Taking files in: surveying disks, planning, storing scans, other programs' tags, and enrolment."""

@@ -1,0 +1,1 @@
+"""Asking the library: searches, listings, suggestions, questions and checks."""

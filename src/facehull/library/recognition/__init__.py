@@ -1,0 +1,1 @@
+"""Naming and comparing faces that are not stored."""

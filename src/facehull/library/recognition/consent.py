@@ -1,0 +1,82 @@
+"""Which faces a redacted copy may show. Doubt always falls on the side of hiding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from facehull.errors import UsageError
+from facehull.face import Face
+from facehull.library.recognition.identify import Judges, hear, name_faces
+from facehull.library.session import Session
+from facehull.matching.grouping import looks_poor
+from facehull.matching.judge import Judge
+from facehull.matching.levels import Level
+from facehull.media.sources import Item
+from facehull.names import People, listed
+from facehull.options import STRANGER_RATE, Setup
+from facehull.results import Appearance
+from facehull.store import faces, files, listings, people
+from facehull.store.query import Query
+from facehull.vision.engine import load_engine
+
+
+class Consent:
+    """Everyone is hidden; or everyone but those to `keep`; or `only` some, and whoever might be one of them."""
+
+    def __init__(self, session: Session, judges: Judges, keep: People, only: People) -> None:
+        keep, only, options = listed(keep), listed(only), session.options
+        if keep and only:
+            raise UsageError("choose one of --keep and --only")
+        self.jobs, self._hides_only, self._database = options.jobs, bool(only), session.database
+        self._people: set[int] = set()
+        self._judge: Judge | None = None
+        if not (keep or only):
+            self.engine = load_engine(Setup("neural", models=options.setup.models), options.progress)
+            return
+        with session.database.reading() as connection:
+            chosen = {people.person_meant(connection, who): who for who in keep + only}
+        self.engine, self._people, judge = session.engine(), set(chosen), judges()
+        if self.engine.setup.engine != "neural" or self.engine.setup.aligned:
+            raise UsageError(
+                "only the neural engine finds enough faces to hide; run `facehull rebuild --engine neural`"
+            )
+        self._judge = replace(judge, rate=min(judge.rate, STRANGER_RATE))
+        for person in self._people - judge.known:
+            raise UsageError(f"{chosen[person]} has no face in use, and cannot be recognised; add a photo of them")
+
+    @property
+    def hides_everyone(self) -> bool:
+        return self._judge is None
+
+    def visible(self, source: str, found: Sequence[Face]) -> list[Appearance | None]:
+        """For each face of a file: who it is, if it may be seen."""
+        described, judge = [face for face in found if face.samples], self._judge
+        if judge is None or not described:
+            return [None] * len(found)
+        level = Level.IS if self._hides_only else Level.BEYOND_DOUBT
+        named = iter(name_faces(judge, source, hear(judge, described), level=level))
+        return [seen if face.samples and self._may_show(judge, face, seen := next(named)) else None for face in found]
+
+    def marked(self, item: Item) -> list[Face]:
+        """The faces of this file that the library says must be hidden, whatever a new search makes of them."""
+        if not self._database.exists():
+            return []
+        digest = item.digest()
+        with self._database.reading() as connection:
+            if (file := files.find_file(connection, digest)) is None:
+                return []
+            drawn = {face.id for face in faces.faces_of_file(connection, file.id, drawn=True)}
+            known = listings.appearances(connection, Query(files=[file.id], on_disk=False))
+            paths = faces.paths_in(connection, file.id)
+        if self._hides_only:
+            hidden = [seen for seen in known if seen.group in self._people]
+        else:
+            others = (seen for seen in known if seen.group not in self._people)
+            hidden = [seen for seen in others if seen.id in drawn or seen.label in ("is", "not")]
+        return [replace(seen.face, path=paths.get(seen.id or 0, ())) for seen in hidden if any(seen.face.box)]
+
+    def _may_show(self, judge: Judge, face: Face, seen: Appearance) -> bool:
+        if not self._hides_only:
+            return seen.group in self._people
+        if seen.group in self._people or looks_poor(face, judge.matcher.population):
+            return False
+        return not judge.might_be_one_of(face.descriptors, self._people, is_named=bool(seen.name))

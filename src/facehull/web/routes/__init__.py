@@ -1,0 +1,1 @@
+"""The REST API. Each route is a call of the `Gallery`."""
