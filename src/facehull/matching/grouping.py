@@ -31,6 +31,9 @@ POOR_MARGIN = 0.5
 """In spreads: how much more a poor face needs to join a group."""
 SMALLEST_FACE, SURELY_A_FACE = 24, 0.8
 """Pixels across, and YuNet's score."""
+AMPLE_FACE, SMALL_FACE_FACTOR, SMALL_FACE_SPREADS = 80, 4.0, 0.1
+"""From this many pixels down to the smallest, a face's squared caution grows by up to that factor and those spreads.
+They were chosen on the `fit` rows of `python -m benchmarks.street`."""
 SAMPLE_FACES = 600
 _EDGES_AT_ONCE = 4096
 
@@ -61,6 +64,18 @@ class Linkage:
         """Averaging shortens two groups' means, and strangers' products shrink in part with their `lengths`."""
         bar = self.strangers.threshold(FALSE_LINKS, max(self.faces // 4, 10))
         return self.strangers.location + (bar - self.strangers.location) * np.sqrt(lengths)
+
+    @property
+    def crowding(self) -> float:
+        """From 0 for a collection in which no faces are alike by chance, to 1."""
+        return float(np.interp(np.log(self.faces), np.log(CROWDED_FROM), (0, 1)))
+
+    def cautions(self, usual: Matrix, widths: Matrix) -> Matrix:
+        """Higher for small faces: among thousands of those some are always alike, and would draw in the rest."""
+        smallness = self.crowding * np.interp(widths, (SMALLEST_FACE, AMPLE_FACE), (1, 0))
+        return np.sqrt(
+            usual**2 + smallness * (SMALL_FACE_FACTOR * usual**2 + SMALL_FACE_SPREADS * self.strangers.spread)
+        )
 
     @property
     def clear_margin(self) -> float:
@@ -181,7 +196,7 @@ class _Groups:
         means, sizes = self.means[small], self.sizes[small]
         cautions = means[:, -1] ** 2
         alike = (sizes * lengths_of(means) ** 2 - 1) / (sizes - 1) - cautions
-        weight = np.interp(np.log(linkage.faces), np.log(CROWDED_FROM), (0, SMALL_GROUP_CAUTION))
+        weight = linkage.crowding * SMALL_GROUP_CAUTION
         by_chance = (weight * cautions > 0) & (alike < linkage.needed(1.0) + weight * cautions)
         # In a crowd, under one light, some two faces are alike by chance, and nothing else speaks for such a pair.
         company = {roots[row]: len(rivals) // 2 for row, rivals in self._rivals.items() if roots[row] in roots[rivals]}

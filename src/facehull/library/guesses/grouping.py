@@ -79,7 +79,10 @@ class _Sorting:
         self._directions = np.vstack(parts) if len(near_groups) or len(near_loose) else directions
         self._tracks: set[int] = set()
         self._poor = np.zeros(len(self._directions), bool)
+        self._widths = np.full(len(self._directions), np.inf)
         self._apart = self._read_constraints(connection, population)
+        if population.kinds:
+            self._directions[:, -1] = linkage.cautions(self._directions[:, -1], self._widths)
 
     def outcome(self) -> list[Gain]:
         """The largest groups come first, and last come the faces that stay loose."""
@@ -117,6 +120,7 @@ class _Sorting:
                 rows = [(row_of_face.get(face.id, row_of_group.get(group)), face) for face, group in groups]
                 present = [(row, face) for row, face in rows if row is not None]
                 for row, face in present:
+                    self._widths[row] = face.width if row >= first else np.inf
                     if row >= first and is_poor(face.width, face.score, face.strength, population):
                         self._poor[row] = True
                     elif face.start is not None:

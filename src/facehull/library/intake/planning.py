@@ -1,6 +1,6 @@
 """What an index is to do with each path, worked out from facts alone. Nothing here touches a disk or a gallery."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -55,7 +55,7 @@ class Plan(NamedTuple):
 
 
 def plan(
-    found: Iterable[Found],
+    found: Sequence[Found],
     places: Mapping[int, Mapping[bytes, Place]],
     departed: Collection[int],
     edited: Mapping[bytes | None, Search],
@@ -63,6 +63,9 @@ def plan(
     """For some of a run's paths. `departed` files have lost their last path, and `edited` is from the plan before."""
     result = Plan([], {}, {digest: Search([*each.steps], each.earlier) for digest, each in edited.items()})
     whereabouts = {file: dict(paths) for file, paths in places.items()}
+    for each in found:
+        if each.file and each.was and each.was.file == each.file:  # Only its stamp has changed.
+            whereabouts[each.file][each.path] = Place(False, False)
     for each in found:
         step = _step(each, whereabouts.setdefault(each.file or 0, {}), each.file in departed)
         if not each.must_be_searched:
