@@ -1,6 +1,7 @@
 """A folder of made-up photos, for tests of what the library does with faces and not of how it finds them.
 
 Each is a real PNG whose text says which faces it shows: "a3" is the fourth picture ever taken of person a.
+"A" is someone else, who looks like a.
 """
 
 import io
@@ -36,7 +37,7 @@ def write_photo(path, *faces, edit=0):
 
 
 def face_named(token, place=0):
-    own = 0.87 * _AXES[ord(token[0]) - ord("a")] + 0.49 * unit_rows(_random(token).normal(size=102)) @ _AXES[26:]
+    own = 0.87 * _look_of(token[0]) + 0.49 * unit_rows(_random(token).normal(size=102)) @ _AXES[26:]
     crop = Crop(f"<crop of {token}>".encode(), 1.0, (0.9, 0, 0, 9, 9))
     sample = Sample((ENGINE.population.mean + own)[None].astype(np.float32), 12.0, crop)
     return Face((100 * place, 0, 100 * place + 90, 90), 0.9, samples=(sample,))
@@ -68,6 +69,11 @@ def seen(gallery):
     return {
         gallery.picture(face.id).decode()[9:-1]: face for file in gallery.group().files for face in file.appearances
     }
+
+
+def _look_of(letter):
+    axis = ord(letter.lower()) - ord("a")
+    return _AXES[axis] if letter.islower() else 0.54 * _AXES[axis] + 0.84 * _AXES[25 - axis]
 
 
 def _random(text):

@@ -98,3 +98,12 @@ def test_forgetting_keeps_named_faces_alone(library, photos):
     assert library.forget_scans() == 17
     assert seen(library) == {} and b"<crop of a" not in stored(library) and library.index().new == 0
     assert library.index(photos).searched == 13 and len(library.find("Cy")) == 4
+
+
+@pytest.mark.parametrize("name", [None, "Cy"])
+def test_erasing_faces_that_were_split_off_leaves_their_old_group(library, name):
+    new = max(library.split([seen(library)[token].id for token in ("c0", "c1")]).people)
+    if name:
+        library.name(name, groups=new)
+    assert library.remove_group(new, dry_run=True) == library.remove_group(new) == 2
+    assert {token: face.group for token, face in seen(library).items() if token[0] == "c"} == {"c2": 3, "c3": 3}

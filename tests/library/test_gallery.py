@@ -303,3 +303,18 @@ def test_a_stranger_who_was_set_aside_never_becomes_the_person(models, tmp_path,
         assert names(gallery, [orl[1][1], orl[0][1], orl[12][1]]) == [*before, None] and "Dee" in before
         gallery.reject("Dee", faces=[chosen])
         assert not gallery.has_people()
+
+
+@pytest.mark.parametrize("shift", [0.4, 0.5, 0.7])
+def test_a_box_round_someone_half_hidden_is_a_second_face(neural_gallery, orl, tmp_path, shift):
+    canvas, offset = texture(300, 200), round(shift * 76)
+    paste(canvas, rgb(orl[9][0]), 80 + offset, 40)
+    paste(canvas, rgb(orl[1][5]), 80, 40)
+    Image.fromarray(canvas).save(photo := tmp_path / "two.png")
+    with Gallery(neural_gallery) as gallery:
+        front = min(gallery.group(photo).files[0].appearances, key=lambda seen: seen.face.box)
+        gallery.name("p1", faces=front.id)
+        x1, y1, x2, y2 = front.face.box
+        (behind,) = gallery.name_box("Zoë", photo, (x1 + offset, y1, x2 + offset, y2)).faces
+        assert behind != front.id and [gallery.face(face).name for face in (front.id, behind)] == ["p1", "Zoë"]
+        assert gallery.name_box("Eve", photo, (x1 - 3, y1 - 3, x2 + 3, y2 + 3)).faces == (front.id,)

@@ -4,7 +4,7 @@ import sys
 import av
 import numpy as np
 import pytest
-from helpers import ROOT, names, records, rgb, run
+from helpers import ROOT, names, records, rgb, run, side_by_side
 
 import facehull
 from benchmarks.compose import paste, texture, write_clip
@@ -139,3 +139,14 @@ def test_turning_heads_are_enrolled_shown_and_named(models, data, tmp_path):
         ]
     run("show", "person01", "--plots", "--out", tmp_path / "out", "--gallery", tmp_path / "g.db")
     assert len(list((tmp_path / "out").iterdir())) == 4
+
+
+def test_a_stream_follows_a_rebuild(neural_gallery, orl):
+    with Gallery(neural_gallery) as gallery, Gallery(neural_gallery) as other:
+        stream, frame = gallery.stream(), side_by_side(orl[0][0])
+        assert [match.name for match in stream.feed(frame, 0)] == ["p0"]
+        for second, (handle, change) in enumerate(
+            [(gallery, {"descriptor": "lbp"}), (other, {"engine": "classic"})], 1
+        ):
+            handle.rebuild(**change)
+            assert [match.name for match in stream.feed(frame, second)] == ["p0"]

@@ -99,3 +99,14 @@ def test_schemathesis_finds_no_server_error(classic_gallery, people_folder, tmp_
         command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "1"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and re.search(r"Selected: (\d+)/\1\s+Tested: \1\b", done.stdout), done.stdout
+
+
+def test_groups_and_searches_have_one_scope_and_one_kind_of_path(neural_gallery, orl, tmp_path):
+    (tmp_path / "album").mkdir()
+    shutil.copy(orl[0][5], tmp_path / "album/new.pgm")
+    with client_of(tmp_path / "album", "--gallery", neural_gallery) as client:
+        finished(client, client.post("/api/index").json())
+        (group,) = (group for group in client.get("/api/groups").json()["groups"] if group["name"] == "p0")
+        found = {file["source"] for file in client.get("/api/find?name=p0").json()}
+        assert {face["source"] for face in client.get(f"/api/groups/{group['number']}").json()["faces"]} == found
+        assert {face["source"] for face in group["faces"]} == found > {str(tmp_path / "album/new.pgm")}

@@ -60,6 +60,7 @@ def take_snapshot(database: Database, population: Population, settings: Settings
         if not len(everyone):
             return Snapshot(revision, names, None)
         refusals, doubted = _refusals(connection, names, population), _doubted_labels(connection, population)
+        beside = _groups_beside(connection, population) if population.tells_people_apart else []
         pending = _parts(connection, population, settings)
     states = _complete(database, revision, pending)
     thresholds = Thresholds.restore(states[_THRESHOLDS])
@@ -77,6 +78,10 @@ def take_snapshot(database: Database, population: Population, settings: Settings
     )
     refusals = {person: thresholds.space(directions) for person, directions in refusals.items()}
     matcher = Matcher(population, directory, thresholds.strangers, chooser, refusals, doubted)
+    judge = Judge(matcher, names)
+    for mean, share, person in beside:
+        if person in judge.known and judge.is_look_alike(mean, share, person):
+            refusals[person] = np.vstack([thresholds.space(mean), *refusals.get(person, ())])
     return Snapshot(revision, names, matcher, model)
 
 
@@ -91,6 +96,15 @@ def _refusals(connection: Connection, names: dict[int, str], population: Populat
         if person in names and face in descriptors:
             refused[person].append(descriptors[face])
     return {person: population.directions(np.concatenate(samples)) for person, samples in refused.items()}
+
+
+def _groups_beside(connection: Connection, population: Population) -> list[tuple[Matrix, float, int]]:
+    """Each group's mean, and the share of its faces that stand beside a person whom they resemble."""
+    return [
+        (mean, count / size, person)
+        for group, person, count in guesses.groups_beside(connection)
+        for _, size, mean in zip(*templates.read_centres(connection, population.width, [group]), strict=True)
+    ]
 
 
 def _doubted_labels(connection: Connection, population: Population) -> tuple[Indices, Matrix] | None:

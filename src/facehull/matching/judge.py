@@ -18,14 +18,18 @@ from facehull.options import STRANGER_RATE
 
 _CLEAR_WINNER = 0.5
 """In spreads: the lead of one face over another in its picture, from which that other is surely someone else."""
+_OFTEN_BESIDE = 0.05
+"""A group is not Ada if this share of its faces stand beside her. Fewer may have been sorted into it by mistake."""
 
 
 class Opinion(NamedTuple):
-    """What most of a group's faces say."""
+    """What a group's faces say together."""
 
+    group: int | None = None
     person: int | None = None
+    """Whom most of them are taken for."""
     ruled_out: frozenset[int] = frozenset()
-    """Those whom they are known not to be."""
+    resembles: int | None = None
 
 
 class Case(NamedTuple):
@@ -102,26 +106,30 @@ class Judge:
 
         It goes by likeness and labels alone. What is learned from companions must not decide who they are.
         """
-        best = {row: Ruling(*case.decision.options[0]) for row, case in enumerate(cases) if case.decision.options}
-        lead, twice = _CLEAR_WINNER * self.scale.strangers.spread, self.scale.bar_for_a_second_face(Level.IS)
-        claims = {row: each for row, each in best.items() if cases[row].labels.allow(each.person)}
-        claims |= {row: Ruling(case.labels.person or 0, np.inf) for row, case in enumerate(cases) if _holds(case)}
-        for row, (person, score) in claims.items() if len(claims) > 1 else ():
-            if self.scale.bar(Level.MIGHT_BE) <= score < twice and any(
-                claim.person == person
-                and claim.score >= max(score + lead, self.scale.bar())
-                and at_once(cases[row].span, cases[other].span)
-                for other, claim in claims.items()
-            ):
+        if len(cases) < 2 or self.rate == 1:  # Where a choice is forced, everyone is a look-alike.
+            return
+        floor, twice = self.scale.bar(Level.MIGHT_BE), self.scale.bar_for_a_second_face(Level.IS)
+        claims = {row: claim for row, case in enumerate(cases) if (claim := _claim(case, floor))}
+        for row, (person, score) in claims.items():
+            needed = max(score + _CLEAR_WINNER * self.scale.strangers.spread, self.scale.bar())
+            winners = (
+                cases[other] for other, claim in claims.items() if claim.person == person and claim.score >= needed
+            )
+            if score < twice and any(_are_two(cases[row], winner) for winner in winners):
                 yield row, Ruling(person, score)
 
-    def opinion_of(self, voters: Sequence[Case]) -> Opinion:
+    def opinion_of(self, group: int, resembles: int, voters: Sequence[Case]) -> Opinion:
         """From a sample of a group's faces."""
         named = Counter(ruling.person for case in voters for ruling in self.rule([case]) if ruling)
-        refused = Counter(
-            person for case in voters for person, _ in case.decision.options[:1] if person in case.decision.refused
+        refused = Counter(person for case in voters for person in case.decision.refused & {resembles})
+        return Opinion(
+            group, min(_majority(named, len(voters)), default=None), _majority(refused, len(voters)), resembles
         )
-        return Opinion(min(_majority(named, len(voters)), default=None), _majority(refused, len(voters)))
+
+    def is_look_alike(self, mean: Matrix, share_beside: float, person: int) -> bool:
+        """Of a group with this mean, a share of whose faces are the person's companions."""
+        on_average = self.matcher.likenesses(mean[None], person)[0]
+        return share_beside >= _OFTEN_BESIDE and bool(on_average < self.scale.bar_for_a_second_face(Level.IS))
 
     def dissents(self, voter: Case, person: int) -> bool:
         """Whether a face has no name, and is too unlike its group's person to get theirs."""
@@ -162,6 +170,20 @@ class Judge:
 def _holds(case: Case) -> bool:
     """Whether its label keeps the name from the other faces in the picture. One that may be a slip does not."""
     return bool(case.labels.answer()) and not case.labels.is_doubted
+
+
+def _claim(case: Case, floor: float) -> Ruling | None:
+    """Whom a face would be taken for if it were alone in its picture, or else whom its group would."""
+    if _holds(case):
+        return Ruling(case.labels.person or 0, np.inf)
+    options = [*case.decision.options[:1], (case.group.resembles or 0, floor)]
+    return next(
+        (Ruling(*each) for each in options if each[0] and each[1] >= floor and case.labels.allow(each[0])), None
+    )
+
+
+def _are_two(one: Case, other: Case) -> bool:
+    return at_once(one.span, other.span) and (one.group.group is None or one.group.group != other.group.group)
 
 
 def _strength(case: Case) -> float:

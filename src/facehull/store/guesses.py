@@ -239,6 +239,14 @@ def read_companions(connection: Connection) -> set[tuple[int, int]]:
     return set(connection.execute(f"SELECT face, person FROM ({ranked}) WHERE place <= {MOST_COMPANIONS}"))
 
 
+def groups_beside(connection: Connection) -> list[tuple[int, int, int]]:
+    """Rows of a group, another person, and how many of the group's faces are their companions."""
+    return connection.execute(
+        "SELECT root, companions.person, count(*) FROM companions CROSS JOIN guesses USING (face)"
+        " CROSS JOIN people ON people.id = cluster WHERE root != companions.person GROUP BY 1, 2"
+    ).fetchall()
+
+
 def dissolve_undecided_groups(connection: Connection) -> None:
     """Those that the user has said nothing about are sorted afresh."""
     decided = (

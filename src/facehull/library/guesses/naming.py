@@ -109,16 +109,18 @@ class _Hearing:
         judge, directory, set_apart = self._judge, self._judge.matcher.directory, defaultdict[int, set[int]](set)
         for _, person, group in labels.rejected_pairs(connection):
             set_apart[group] |= judge.known & {person}
-        self._opinions |= {group: Opinion(group if group in judge.known else None) for group in groups}
+        self._opinions |= {group: Opinion(group, group if group in judge.known else None) for group in groups}
         owners, _, centres = templates.read_centres(connection, judge.matcher.population.width, groups - judge.known)
         roster = directory.within_reach(vectors := directory.space(centres), judge.scale.bar())
-        for group in owners[roster.reached_by(vectors, judge.scale.bar())].tolist() if roster else ():
+        if roster is None:
+            return
+        for row in np.flatnonzero(roster.reached_by(vectors, judge.scale.bar())):
+            group, resembles = int(owners[row]), int(roster.people[roster.likeness(vectors[row : row + 1]).argmax()])
             voters = self._cases(connection, guesses.members_of_cluster(connection, group, _VOTERS))
-            person, ruled_out = judge.opinion_of(list(voters.values()))
-            if person and person not in set_apart[group]:
-                self._dissenters[group] = {face for face, case in voters.items() if judge.dissents(case, person)}
-                self._opinions[group] = Opinion(person)
-            self._opinions[group] = self._opinions[group]._replace(ruled_out=ruled_out | set_apart[group])
+            opinion = judge.opinion_of(group, resembles, [*voters.values()])
+            person = None if opinion.person in set_apart[group] else opinion.person
+            self._opinions[group] = opinion._replace(person=person, ruled_out=opinion.ruled_out | set_apart[group])
+            self._dissenters[group] = {face for face, case in voters.items() if person and judge.dissents(case, person)}
 
 
 def _nameless(face: Placed) -> Guess:
