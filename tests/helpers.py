@@ -1,13 +1,16 @@
+import io
 import json
 import os
 import socket
 import subprocess
 import sys
+import tarfile
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import facehull
@@ -15,7 +18,8 @@ from benchmarks.compose import paste, texture
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
-RELEASE = "a417a00"
+RELEASES = {"0.1.0": "a417a00", "0.2.0": "d34f67a"}
+NO_HISTORY = "needs the project's git history"
 COMMAND = [sys.executable, "-m", "facehull"]
 
 
@@ -79,3 +83,20 @@ def serving(*arguments, **options):
             )
         finally:
             server.terminate()
+
+
+def released_file(version, path):
+    """Empty where there is no git history."""
+    shown = subprocess.run(["git", "show", f"{RELEASES[version]}:{path}"], cwd=ROOT, capture_output=True, text=True)
+    return shown.stdout
+
+
+def run_released(version, program, folder):
+    """What a Python program prints with that release of facehull, as JSON."""
+    archive = subprocess.run(["git", "archive", RELEASES[version], "src"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(NO_HISTORY)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as source:
+        source.extractall(folder, filter="data")
+    environment = os.environ | {"PYTHONPATH": str(folder / "src")}
+    return json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=folder, env=environment))

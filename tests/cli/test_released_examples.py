@@ -1,12 +1,11 @@
-"""The examples of the released manual still run. Those of `train`, `evaluate` and `serve` have tests of their own."""
+"""The examples of 0.1.0's manual still run. Those of `train`, `evaluate` and `serve` have tests of their own."""
 
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
-from helpers import RELEASE, ROOT, rgb, run, side_by_side
+from helpers import NO_HISTORY, released_file, rgb, run, side_by_side
 from PIL import Image
 
 import facehull
@@ -14,10 +13,7 @@ from benchmarks.compose import write_clip
 
 
 def examples(page, language):
-    shown = subprocess.run(["git", "show", f"{RELEASE}:{page}"], cwd=ROOT, capture_output=True, text=True)
-    if shown.returncode:
-        pytest.skip("needs the project's git history")
-    return re.findall(rf"```{language}\n(.*?)```", shown.stdout, re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", released_file("0.1.0", page) or pytest.skip(NO_HISTORY), re.DOTALL)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from made_up import seen, write_photo
 from PIL import Image
 
 import facehull
-from benchmarks import slips
+from benchmarks import slips, street
 from facehull import Gallery
 
 
@@ -194,3 +194,17 @@ def test_one_wrong_label_in_fifty_names_few_others_and_is_found(models, data, tm
     total = slips.measure(gallery, draws)
     assert total["slips"] > 25 and total["found"] >= 0.9 * total["slips"]
     assert total["wrong"] <= 0.005 * total["others"] and total["right"] > 0.7 * total["known"]
+
+
+def test_thousands_of_small_strangers_make_no_group_and_no_questions(models, data, tmp_path):
+    for number, photo in enumerate(street.street_photos(sorted((data / "fairface/test").iterdir()), (20, 52))):
+        (tmp_path / f"{number}.jpg").write_bytes(photo)
+    with Gallery(tmp_path / "g.db") as gallery:
+        assert max(gallery.index(tmp_path).groups.values(), default=0) <= 3
+        widths = {
+            seen.id: seen.face.box[2] - seen.face.box[0] for file in gallery.group().files for seen in file.matches
+        }
+        assert sum(width < 24 for width in widths.values()) > 300
+        for face in sorted(widths, key=widths.get)[-30:]:
+            gallery.name(f"person {face}", faces=face)
+        assert min((widths[face] for each in gallery.questions() for face in each.faces), default=24) >= 24

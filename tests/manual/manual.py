@@ -1,11 +1,15 @@
 import re
 
-from helpers import ROOT
+from helpers import ROOT, released_file
 
 
-def sections(page):
+def text_of(page, version="today"):
+    return (ROOT / "docs" / page).read_text() if version == "today" else released_file(version, f"docs/{page}")
+
+
+def sections(page, version="today"):
     """The text under each second-level heading."""
-    _, *parts = re.split(r"^## (.*)\n", (ROOT / "docs" / page).read_text(), flags=re.MULTILINE)
+    _, *parts = re.split(r"^## (.*)\n", text_of(page, version), flags=re.MULTILINE)
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 

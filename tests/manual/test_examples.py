@@ -1,6 +1,7 @@
-"""The tutorial prints what it shows, and every example runs where the tutorial ends."""
+"""The tutorial prints what it shows, and every example runs where the tutorial ends: today's, and 0.2.0's."""
 
 import doctest
+import functools
 import re
 import shlex
 import shutil
@@ -9,26 +10,28 @@ import sys
 
 import httpx
 import pytest
-from helpers import COMMAND, ROOT, serving
-from manual import blocks, sections
+from helpers import COMMAND, NO_HISTORY, ROOT, serving
+from manual import blocks, sections, text_of
 from typer.testing import CliRunner
 
 import facehull
 from facehull.cli import app
 from facehull.vision.model_files import SFACE
 
-TUTORIAL = re.findall(
-    r"^\$ facehull (.*)\n((?:[^$].*\n)*)",
-    "".join(blocks((ROOT / "docs/tutorial.md").read_text(), "console")),
-    re.MULTILINE,
-)
+VERSIONS = ("today", "0.2.0")
+
+
+def steps_of(version):
+    text = "".join(blocks(text_of("tutorial.md", version), "console"))
+    return re.findall(r"^\$ facehull (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE) or pytest.skip(NO_HISTORY)
 
 
 def examples(language, *pages):
     return [
-        pytest.param("".join(found), id=f"{page}: {title}")
+        pytest.param(version, "".join(found), id=f"{version}: {page}: {title}")
+        for version in VERSIONS
         for page in pages
-        for title, text in sections(page).items()
+        for title, text in sections(page, version).items()
         if (found := blocks(text, language))
     ]
 
@@ -40,8 +43,12 @@ def steady(output):
 
 
 @pytest.fixture(scope="module")
-def tutorial(models, tmp_path_factory):
-    """Its folder, and what each of its commands printed."""
+def tutorials(models, tmp_path_factory):
+    return functools.cache(lambda version: follow(steps_of(version), models, tmp_path_factory))
+
+
+def follow(steps, models, tmp_path_factory):
+    """The tutorial's folder, and what each of its commands printed."""
     folder = tmp_path_factory.mktemp("manual") / "tutorial"
     subprocess.run([sys.executable, ROOT / "examples/tutorial_files.py", folder], check=True)
     printed = [
@@ -51,7 +58,7 @@ def tutorial(models, tmp_path_factory):
             stderr=subprocess.STDOUT,
             text=True,
         )
-        for command, _ in TUTORIAL
+        for command, _ in steps
     ]
     (network := folder / "arcface").mkdir()
     shutil.copy(models / SFACE.name, network)
@@ -60,8 +67,8 @@ def tutorial(models, tmp_path_factory):
 
 
 @pytest.fixture
-def at_its_end(tutorial, monkeypatch):
-    folder = tutorial[0]
+def at_its_end(tutorials, version, monkeypatch):
+    folder = tutorials(version)[0]
     files, gallery = set(folder.rglob("*")), (folder / "tutorial.db").read_bytes()
     monkeypatch.chdir(folder)
     monkeypatch.setenv("FACEHULL_GALLERY", str(folder / "tutorial.db"))
@@ -71,13 +78,16 @@ def at_its_end(tutorial, monkeypatch):
     (folder / "tutorial.db").write_bytes(gallery)
 
 
-def test_the_tutorial(tutorial):
-    folder, printed = tutorial
-    assert [steady(text.replace(str(folder), "...")) for text in printed] == [steady(text) for _, text in TUTORIAL]
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_tutorial(tutorials, version):
+    folder, printed = tutorials(version)
+    assert [steady(text.replace(str(folder), "...")) for text in printed] == [
+        steady(text) for _, text in steps_of(version)
+    ]
     assert [path.name for path in (folder / "ada-and-bob").iterdir()] == ["birthday.jpg"]
 
 
-@pytest.mark.parametrize("lines", examples("sh", "command-line.md", "how-to.md"))
+@pytest.mark.parametrize(("version", "lines"), examples("sh", "command-line.md", "how-to.md"))
 def test_the_commands(at_its_end, lines):
     for _, command, *arguments in map(shlex.split, lines.splitlines()):
         if command == "serve":
@@ -88,7 +98,7 @@ def test_the_commands(at_its_end, lines):
             assert done.exit_code == 0, done.output
 
 
-@pytest.mark.parametrize("session", examples("pycon", "python.md", "how-to.md"))
+@pytest.mark.parametrize(("version", "session"), examples("pycon", "python.md", "how-to.md"))
 def test_the_python(at_its_end, session):
     with facehull.Gallery("tutorial.db") as gallery:
         given = {"facehull": facehull, "gallery": gallery}

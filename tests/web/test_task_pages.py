@@ -47,6 +47,22 @@ def test_review_is_answered_by_keyboard(app):
     assert app.names() == ["Bob", "Mia", "Zoë"]
 
 
+def test_a_slip_is_asked_about_at_once(app):
+    face = app.get(f"files/{app.file_number('p2-0.jpg')}")["faces"][0]
+    app.page.goto(f"{app.page.url.split('#')[0]}#person/{face['group']}")
+    app.tick(0)
+    app.button("Move to…").click()
+    app.pick("mia")
+    expect(app.notice).to_contain_text("Are these 3 also Mia?")
+    assert sum(name.startswith("p2") for name in app.files_of("Mia")) == 1
+    app.follow("Look and answer")
+    for asked in ("Are these 3 also Mia?", "Is it really Mia?"):
+        expect(app.page.locator("main")).to_contain_text(asked)
+        app.button("No").click()
+    app.shows("Who is this?")
+    assert not any(name.startswith("p2") for name in app.files_of("Mia"))
+
+
 def test_search_by_people_dates_and_a_selfie(app, album, orl, tmp_path):
     app.follow("Search")
     app.shows("23 results")

@@ -4,7 +4,7 @@ import { api, get, post } from "../api.js";
 import { poll, status } from "../status.js";
 import { askIfSame, askPerson, askText } from "./dialogs.js";
 import { count, h, isTyping, titleOf } from "./dom.js";
-import { attempt, button, tell } from "./notices.js";
+import { attempt, button, dismiss, tell } from "./notices.js";
 
 const STEPS = {
   name: "naming", reject: "rejecting", hide: "hiding", unhide: "bringing back", restore: "bringing back", move: "moving",
@@ -19,8 +19,8 @@ export async function decide(path, body, message) {
   const answer = await post(path, body);
   await poll(true);
   const number = status.decision?.[0];
-  const doubt = answer?.questions?.[0]?.doubt;
-  const asking = doubt && h("a", { href: "#review" }, "Look and answer");
+  const doubt = !document.querySelector("main:not([inert]) .review") && answer?.questions?.[0]?.doubt;
+  const asking = doubt && h("a", { href: "#review", onclick: dismiss }, "Look and answer");
   tell(doubt ? `${message} ${doubt}` : message, asking, number !== before && button("Undo", () => undo(number)));
   return answer;
 }

@@ -7,11 +7,13 @@ const SHOWN_FOR = 10_000;
 export const notice = h("div", { class: "notice", role: "status" });
 let [timer, lastPress] = [0, -Infinity];
 
+export const dismiss = () => fill(notice);
+
 export function tell(text, ...controls) {
-  const close = h("button", { class: "quiet", "aria-label": "Close the message", onclick: () => fill(notice) }, "×");
+  const close = h("button", { class: "quiet", "aria-label": "Close the message", onclick: dismiss }, "×");
   fill(notice, h("div", { class: "card row" }, h("span", { class: "grow" }, text), controls, close));
   clearTimeout(timer);
-  timer = setTimeout(() => notice.matches(":hover, :focus-within") || fill(notice), SHOWN_FOR);
+  timer = setTimeout(() => notice.matches(":hover, :focus-within") || dismiss(), SHOWN_FOR);
 }
 
 export async function attempt(work) {

@@ -1,21 +1,18 @@
 """Galleries of format 1, written by the release that wrote them."""
 
-import io
-import json
 import os
 import random
 import shutil
 import sqlite3
 import subprocess
 import sys
-import tarfile
 import time
 from contextlib import closing
 from dataclasses import astuple
 from pathlib import Path
 
 import pytest
-from helpers import RELEASE, ROOT, names, rgb, run, side_by_side
+from helpers import names, rgb, run, run_released, side_by_side
 from PIL import Image, ImageFilter
 
 import facehull
@@ -58,12 +55,7 @@ with Gallery("g.db", method="vote") as gallery:
 @pytest.fixture(scope="module")
 def released(models, orl, tmp_path_factory):
     """A folder with such a gallery, and what that release said of it."""
-    archive = subprocess.run(["git", "archive", RELEASE, "src"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the project's git history")
     folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as source:
-        source.extractall(folder, filter="data")
     layout = {
         "people/Ada/": [*orl[0][:3], orl[20][0]],
         "people/Bob/": orl[1][:2],
@@ -87,8 +79,7 @@ def released(models, orl, tmp_path_factory):
     (folder / "album/notes.txt").write_text("no picture")
     write_clip(folder / "people/Eve/talk.mp4", [side_by_side(photo) for photo in orl[4][:3] for _ in range(5)], 10)
     write_clip(folder / "album/clip.mp4", [side_by_side(orl[11][0], orl[1][4])] * 20, 10)
-    environment = os.environ | {"PYTHONPATH": str(folder / "src")}
-    said = json.loads(subprocess.check_output([sys.executable, "-c", EVERYTHING], cwd=folder, env=environment))
+    said = run_released("0.1.0", EVERYTHING, folder)
     assert format_of(folder / "g.db") == 1
     return folder, said
 
