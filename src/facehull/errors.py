@@ -41,6 +41,11 @@ class FallbackWarning(UserWarning):
     """The `classic` engine is standing in, because the networks cannot be had; or it has just given way to them."""
 
 
+def check_choice(what: str, value: str | None, allowed: tuple[str | None, ...]) -> None:
+    if value not in allowed:
+        raise UsageError(f"{what} must be one of {', '.join(filter(None, allowed))}, not {value!r}")
+
+
 def cause_of(error: BaseException) -> str:
     """The first line of a foreign error, without the errno and file name that our own messages repeat."""
     text = getattr(error, "strerror", None) or str(error).strip() or type(error).__name__

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from facehull.errors import UsageError
+from facehull.errors import UsageError, check_choice
 from facehull.parallel import resolve_jobs
 
 ENGINE_DESCRIPTORS = {"neural": "sface", "classic": "mlbp"}
@@ -30,9 +30,9 @@ class Setup:
     aligned: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("engine", self.engine, tuple(ENGINE_DESCRIPTORS))
+        check_choice("engine", self.engine, (*ENGINE_DESCRIPTORS, None))
         if self.network is None:
-            check_choice("descriptor", self.descriptor, DESCRIPTORS)
+            check_choice("descriptor", self.descriptor, (*DESCRIPTORS, None))
         elif self.descriptor not in (None, CUSTOM):
             raise UsageError("a plugged-in network is the descriptor; give only one of the two")
 
@@ -70,7 +70,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_rate(self.rate_or())
-        check_choice("method", self.method, METHODS)
+        check_choice("method", self.method, (*METHODS, None))
         resolve_jobs(self.jobs)
         if self.model and self.method not in (None, "ranking"):
             raise UsageError(f"a trained model is for the ranking method, not for {self.method}")
@@ -90,11 +90,6 @@ class Options:
         if given := [name for name in names if getattr(self, name) != getattr(Options, name)]:
             raise UsageError(f"{given[0]} has no meaning here; leave it out")
         return self
-
-
-def check_choice(what: str, value: str | None, allowed: tuple[str, ...]) -> None:
-    if value is not None and value not in allowed:
-        raise UsageError(f"{what} must be one of {', '.join(allowed)}, not {value!r}")
 
 
 def check_rate(rate: float) -> float:

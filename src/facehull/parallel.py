@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from facehull.errors import UsageError
@@ -30,10 +31,6 @@ def resolve_jobs(jobs: int | None) -> int:
     return jobs
 
 
-def _mark_worker() -> None:
-    _worker.busy = True
-
-
 def ordered_map(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None, ahead: int = 8
 ) -> Generator[Result, None, None]:
@@ -42,7 +39,7 @@ def ordered_map(
     if threads == 1:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads, initializer=_mark_worker)
+    pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_worker, "busy", True))
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -79,14 +76,8 @@ def prefetched(items: Iterator[Item], jobs: int | None, ahead: Callable[[Item], 
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    for item in items:
-        batch.append(item)
-        if len(batch) == size:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
 
 
 class _SingleThreadedBlas:

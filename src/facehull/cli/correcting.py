@@ -1,30 +1,21 @@
 """name, reject, hide, split, join, merge, rename, unname and undo."""
 
-from typing import Annotated
-
-from typer import Argument, Option, Typer
-
 from facehull.cli import options as o
 from facehull.cli.output import count, say, say_doubts
 from facehull.errors import UsageError
 from facehull.results import Correction
 
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def name(
     call: o.Call,
     name: o.Name,
-    path: Annotated[
-        str | None, Argument(metavar="[PATH]", help="With --box: a photo or clip.", show_default=False)
-    ] = None,
+    path: str | None = o.argument("[PATH]", "With --box: a photo or clip."),
     face: o.Faces = None,
     group: o.Groups = None,
-    box: Annotated[
-        str | None, Option("--box", metavar="X1,Y1,X2,Y2", help="Where in PATH a face is that was not found.")
-    ] = None,
+    box: str | None = o.option("--box X1,Y1,X2,Y2", "Where in PATH a face is that was not found."),
     at: o.At = None,
 ) -> None:
     """Say that faces or groups are NAME."""
@@ -47,8 +38,7 @@ def name(
     say_doubts(done)
 
 
-@commands.command()
-@o.taking(*o.GALLERY, "aligned")
+@commands.add(*o.GALLERY, "aligned")
 def reject(
     call: o.Call,
     name: o.Name,
@@ -56,7 +46,7 @@ def reject(
     face: o.Faces = None,
     group: o.Groups = None,
     at: o.At = None,
-    undo: Annotated[bool, Option("--undo", help="Take back all that was recorded for NAME.")] = False,
+    undo: bool = o.option("--undo", "Take back all that was recorded for NAME."),
 ) -> None:
     """Say "this is not NAME" of faces, of groups, or of the face most like NAME in each file."""
     if undo == bool(paths or face or group):
@@ -74,13 +64,12 @@ def reject(
             say(f"No face of {name} is left to recognise them by. Name one, or run `facehull undo`.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def hide(
     call: o.Call,
     face: o.Faces = None,
     group: o.Groups = None,
-    undo: Annotated[bool, Option("--undo", help="Bring them back.")] = False,
+    undo: bool = o.option("--undo", "Bring them back."),
 ) -> None:
     """Say that faces or groups are of no interest. `faces --hidden` lists them."""
     with call.open() as gallery:
@@ -91,8 +80,7 @@ def hide(
         say("That was not hidden." if undo else "That was hidden already.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def split(call: o.Call, face: o.Faces = None) -> None:
     """Take faces out of their group for good. Two or more make a new group."""
     with call.open() as gallery:
@@ -101,14 +89,11 @@ def split(call: o.Call, face: o.Faces = None) -> None:
     say(f"Split off {_chosen(face, None)}{f', now in group {group}' if group else ''}.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def join(
     call: o.Call,
-    a: Annotated[int, Argument(metavar="A", help="A group's number.", show_default=False)],
-    b: Annotated[
-        int, Argument(metavar="B", help="The number that stays, unless only A has a name.", show_default=False)
-    ],
+    a: int = o.argument("A", "A group's number."),
+    b: int = o.argument("B", "The number that stays, unless only A has a name."),
 ) -> None:
     """Say that two groups are one person."""
     with call.open() as gallery:
@@ -119,16 +104,13 @@ def join(
     say_doubts(done)
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def merge(
     call: o.Call,
-    a: Annotated[str, Argument(metavar="A", help="The name that goes.", show_default=False)],
-    b: Annotated[str, Argument(metavar="B", help="The name that stays.", show_default=False)],
-    undo: Annotated[bool, Option("--undo", help="Take back an earlier merge of A into B.")] = False,
-    new_name: Annotated[
-        str | None, Option("--as", metavar="NAME", help="With --undo: another name for A, if theirs is taken.")
-    ] = None,
+    a: str = o.argument("A", "The name that goes."),
+    b: str = o.argument("B", "The name that stays."),
+    undo: bool = o.option("--undo", "Take back an earlier merge of A into B."),
+    new_name: str | None = o.option("--as NAME", "With --undo: another name for A, if theirs is taken."),
     dry_run: o.DryRun = False,
 ) -> None:
     """Merge A into B: they are one person."""
@@ -150,12 +132,11 @@ def merge(
             say_doubts(done)
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def rename(
     call: o.Call,
-    old: Annotated[str, Argument(metavar="OLD", show_default=False)],
-    new: Annotated[str, Argument(metavar="NEW", show_default=False)],
+    old: str = o.argument("OLD"),
+    new: str = o.argument("NEW"),
 ) -> None:
     """Give a person another name."""
     with call.open() as gallery:
@@ -163,8 +144,7 @@ def rename(
     say(f"Renamed {old} to {new}.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def unname(call: o.Call, name: o.Name) -> None:
     """Take the name off a person, who stays as a group."""
     with call.open() as gallery:
@@ -172,8 +152,7 @@ def unname(call: o.Call, name: o.Name) -> None:
     say(f"{name} is now group {group}.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def undo(call: o.Call) -> None:
     """Take back the last decision. Run it again for the one before."""
     with call.open() as gallery:

@@ -1,9 +1,6 @@
 """detect."""
 
 from dataclasses import replace
-from typing import Annotated
-
-from typer import Option, Typer
 
 from facehull.cli import options as o
 from facehull.cli.face_rows import add_file, face_results
@@ -11,21 +8,15 @@ from facehull.cli.output import finish, say, say_passed_over, showing_progress
 from facehull.errors import UsageError
 from facehull.options import Options
 
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*o.GALLERY, *o.DESCRIBING, "scheduler", *o.FORMATS)
+@commands.add(*o.GALLERY, *o.DESCRIBING, "scheduler", *o.FORMATS)
 def detect(
     call: o.Call,
     paths: o.Paths,
-    descriptors: Annotated[
-        bool, Option("--descriptors", help="Add each face's descriptor and its space. Implies --json.")
-    ] = False,
-    box: Annotated[
-        list[str] | None,
-        Option("--box", metavar="X1,Y1,X2,Y2", help="Take this box and do not search. May be repeated."),
-    ] = None,
+    descriptors: bool = o.option("--descriptors", "Add each face's descriptor and its space. Implies --json."),
+    box: list[str] | None = o.option("--box X1,Y1,X2,Y2", "Take this box and do not search. May be repeated."),
 ) -> None:
     """Find faces, with their landmarks and quality. It names nobody, and uses no gallery."""
     from facehull.media.sources import items_of

@@ -5,10 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from shlex import join
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-from typer import Argument, Option, Typer
-
+import facehull
 from facehull.cli import options as o
 from facehull.cli.face_rows import face_results, print_files
 from facehull.cli.library import Sidecars, tag_files
@@ -17,32 +16,26 @@ from facehull.errors import UsageError
 from facehull.names import name_key, storable
 from facehull.results import MediaFile
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+@commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
 def find(
     call: o.Call,
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="Left out with --like.", show_default=False)] = None,
+    name: str | None = o.argument("[NAME]", "Left out with --like."),
     paths: o.OptionalPaths = None,
-    with_: Annotated[list[str] | None, Option("--with", metavar="NAME", help="Also there. May be repeated.")] = None,
-    without: Annotated[list[str] | None, Option("--without", metavar="NAME", help="Not there. Likewise.")] = None,
-    alone: Annotated[bool, Option("--alone", help="With no other face than those asked for.")] = False,
-    from_: Annotated[str | None, Option("--from", metavar="DATE", help="Such as 2019, 2019-07 or 2019-07-14.")] = None,
-    to: Annotated[str | None, Option("--to", metavar="DATE", help="Up to the end of that year, month or day.")] = None,
-    like: Annotated[str | None, Option("--like", metavar="PHOTO", help="Search by this face, not by a name.")] = None,
-    face: Annotated[int | None, Option("--face", metavar="NUMBER", help="Which of the people in PHOTO.")] = None,
-    top: Annotated[
-        int | None, Option("--top", metavar="N", min=1, help="The first N; with --like, sure or not.")
-    ] = None,
-    copy: Annotated[Path | None, Option("--copy", metavar="DIR", help="Copy the originals here.")] = None,
-    link: Annotated[Path | None, Option("--link", metavar="DIR", help="Make links to the originals here.")] = None,
-    only_paths: Annotated[bool, Option("--paths", help="Print the paths alone, one a line.")] = False,
-    each_copy: Annotated[bool, Option("--each-copy", help="List every copy of a picture, not one.")] = False,
+    with_: list[str] | None = o.option("--with NAME", "Also there. May be repeated."),
+    without: list[str] | None = o.option("--without NAME", "Not there. Likewise."),
+    alone: bool = o.option("--alone", "With no other face than those asked for."),
+    from_: str | None = o.option("--from DATE", "Such as 2019, 2019-07 or 2019-07-14."),
+    to: str | None = o.option("--to DATE", "Up to the end of that year, month or day."),
+    like: str | None = o.option("--like PHOTO", "Search by this face, not by a name."),
+    face: int | None = o.option("--face NUMBER", "Which of the people in PHOTO."),
+    top: int | None = o.option("--top N", "The first N; with --like, sure or not.", min=1),
+    copy: Path | None = o.option("--copy DIR", "Copy the originals here."),
+    link: Path | None = o.option("--link DIR", "Make links to the originals here."),
+    only_paths: bool = o.option("--paths", "Print the paths alone, one a line."),
+    each_copy: bool = o.option("--each-copy", "List every copy of a picture, not one."),
     xmp: Sidecars = False,
     no_memory: o.NoMemory = False,
 ) -> None:
@@ -84,13 +77,11 @@ def find(
     finish(problems or any(file.error for file in files))
 
 
-def _check_words(gallery: "Gallery", name: str, paths: list[str]) -> None:
+def _check_words(gallery: "facehull.Gallery", name: str, paths: list[str]) -> None:
     """A word that is no path may be a second person, or the rest of the first one's name."""
     if words := [path for path in paths if path.strip() and path.isprintable() and not os.path.lexists(path)]:
-        known, rest = (
-            {name_key(each.name or "") for each in gallery.people()},
-            [path for path in paths if path not in words],
-        )
+        known = {name_key(each.name or "") for each in gallery.people()}
+        rest = [path for path in paths if path not in words]
         meant = None
         if name_key(whole := " ".join([name, *words])[:200]) in known:
             meant = [whole]

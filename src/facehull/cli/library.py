@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from facehull.cli import options as o
 from facehull.cli.face_rows import face_results, print_files
@@ -14,18 +14,17 @@ from facehull.errors import UsageError
 from facehull.names import clean_name
 from facehull.results import Grouping, Indexed, MediaFile, Person, Problem
 
-commands = Typer()
+commands = o.Commands()
 Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
 _MOST_NAMED, _MOST_OFFLINE = 20, 5
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", "json")
+@commands.add(*o.RECOGNISING, "scheduler", "json")
 def index(
     call: o.Call,
     paths: o.OptionalPaths = None,
-    again: Annotated[bool, Option("--again", help="Search files even if they have not changed.")] = False,
-    forget: Annotated[bool, Option("--forget", help="Take these paths out of the library instead.")] = False,
+    again: bool = o.option("--again", "Search files even if they have not changed."),
+    forget: bool = o.option("--forget", "Take these paths out of the library instead."),
 ) -> None:
     """Take folders into the library, or bring all of them up to date."""
     if forget and not paths:
@@ -47,20 +46,15 @@ def index(
     finish(account.unreadable)
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+@commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
 def group(
     call: o.Call,
     paths: o.OptionalPaths = None,
-    enrol: Annotated[
-        list[str] | None, Option("--enrol", metavar="NUMBER=NAME", help="Give a group a name. May be repeated.")
-    ] = None,
-    sheets: Annotated[
-        Path | None, Option("--sheets", metavar="DIR", help="Write a contact sheet for each group.")
-    ] = None,
+    enrol: list[str] | None = o.option("--enrol NUMBER=NAME", "Give a group a name. May be repeated."),
+    sheets: Path | None = o.option("--sheets DIR", "Write a contact sheet for each group."),
     xmp: Sidecars = False,
     no_memory: o.NoMemory = False,
-    forget: Annotated[bool, Option("--forget", help="First take all files out of the library.")] = False,
+    forget: bool = o.option("--forget", "First take all files out of the library."),
 ) -> None:
     """List the people and groups in these files, or in the whole library."""
     namings, results = [_naming(text) for text in enrol or ()], _face_results(call)
@@ -94,15 +88,12 @@ def group(
     finish((xmp and tag_files(grouping)) or any(file.error for file in grouping.files))
 
 
-@commands.command()
-@o.taking(*o.GALLERY, *o.FORMATS)
+@commands.add(*o.GALLERY, *o.FORMATS)
 def faces(
     call: o.Call,
     paths: o.OptionalPaths = None,
-    group: Annotated[
-        int | None, Option("--group", metavar="NUMBER", help="Only this group's, the most typical first.")
-    ] = None,
-    hidden: Annotated[bool, Option("--hidden", help="Only the hidden ones.")] = False,
+    group: int | None = o.option("--group NUMBER", "Only this group's, the most typical first."),
+    hidden: bool = o.option("--hidden", "Only the hidden ones."),
 ) -> None:
     """List faces with their numbers: those in these files, or in the whole library."""
     results = _face_results(call)

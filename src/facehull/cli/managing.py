@@ -1,10 +1,8 @@
 """list, show, remove, check, rebuild, backup and export."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
-
+import facehull
 from facehull.cli import options as o
 from facehull.cli.output import count, say
 from facehull.errors import UnknownPersonError, UsageError
@@ -12,15 +10,11 @@ from facehull.names import name_key
 from facehull.outputs.records import face_record, findings_record, person_record, suggestion_record
 from facehull.results import Suggestion
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
-commands = Typer()
+commands = o.Commands()
 _REBUILT = ("engine", "descriptor", "method", "model", "network", "stranger_rate")
 
 
-@commands.command("list")
-@o.taking(*o.GALLERY, *o.FORMATS)
+@commands.add(*o.GALLERY, *o.FORMATS)
 def list_(call: o.Call) -> None:
     """List the named people."""
     from facehull.store.database import Database, gallery_path
@@ -40,15 +34,12 @@ def list_(call: o.Call) -> None:
         say(f"{count(len(people), 'person', 'people')} in {database.path} ({choices}).")
 
 
-@commands.command()
-@o.taking(*o.GALLERY, *o.FORMATS)
+@commands.add(*o.GALLERY, *o.FORMATS)
 def show(
     call: o.Call,
     name: o.Name,
-    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the pictures go.")] = Path(),
-    plots: Annotated[
-        bool, Option("--plots", help="Also draw the dendrogram, the manifold and the residual variance.")
-    ] = False,
+    out: Path = o.option("--out DIR", "Where the pictures go.", Path()),
+    plots: bool = o.option("--plots", "Also draw the dendrogram, the manifold and the residual variance."),
 ) -> None:
     """List a person's labelled faces, and write a picture of their exemplars."""
     from facehull.outputs.person_pictures import draw_exemplars, draw_manifold
@@ -70,16 +61,13 @@ def show(
             say(f"Wrote {path}")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def remove(
     call: o.Call,
-    name: Annotated[str | None, Argument(metavar="[NAME]", show_default=False)] = None,
-    photo: Annotated[
-        list[str] | None, Option("--photo", metavar="PATH", help="Only NAME's faces that were enrolled from this file.")
-    ] = None,
+    name: str | None = o.argument("[NAME]"),
+    photo: list[str] | None = o.option("--photo PATH", "Only NAME's faces that were enrolled from this file."),
     face: o.Faces = None,
-    group: Annotated[int | None, Option("--group", metavar="NUMBER", help="A group, in place of NAME.")] = None,
+    group: int | None = o.option("--group NUMBER", "A group, in place of NAME."),
     dry_run: o.DryRun = False,
 ) -> None:
     """Erase a person, a group or some faces, for good."""
@@ -105,14 +93,11 @@ def remove(
     say(f"Would remove {what}." if dry_run else f"Removed {what}. This cannot be undone.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY, *o.FORMATS)
+@commands.add(*o.GALLERY, *o.FORMATS)
 def check(
     call: o.Call,
-    name: Annotated[str | None, Argument(metavar="[NAME]", show_default=False)] = None,
-    keep: Annotated[
-        list[int] | None, Option("--keep", metavar="FACE", help="Confirm that this face is right. May be repeated.")
-    ] = None,
+    name: str | None = o.argument("[NAME]"),
+    keep: list[int] | None = o.option("--keep FACE", "Confirm that this face is right. May be repeated."),
 ) -> None:
     """List suspect photos, and people who are probably enrolled twice; or faces that may be NAME's."""
     with call.open() as gallery:
@@ -134,8 +119,7 @@ def check(
     )
 
 
-@commands.command()
-@o.taking(*o.GALLERY, *_REBUILT, "jobs")
+@commands.add(*o.GALLERY, *_REBUILT, "jobs")
 def rebuild(call: o.Call) -> None:
     """Change the gallery's engine, descriptor, method or stranger rate. The originals are not needed."""
     with call.open(**dict.fromkeys(_REBUILT)) as gallery:
@@ -145,30 +129,26 @@ def rebuild(call: o.Call) -> None:
     say(f"Rebuilt {gallery.path}: {choices}, stranger rate {now.stranger_rate:g}.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
-def backup(call: o.Call, file: Annotated[Path, Argument(metavar="FILE", show_default=False)]) -> None:
+@commands.add(*o.GALLERY)
+def backup(call: o.Call, file: Path = o.argument("FILE")) -> None:
     """Copy the gallery to a new file, safely even while it is in use."""
     with call.open() as gallery:
         gallery.backup(file)
     say(f"Backed up {gallery.path} to {file}.")
 
 
-@commands.command()
-@o.taking(*o.GALLERY)
+@commands.add(*o.GALLERY)
 def export(
     call: o.Call,
-    folder: Annotated[Path, Argument(metavar="DIR", show_default=False)],
-    name: Annotated[
-        list[str] | None, Option("--name", metavar="NAME", help="Only this person. May be repeated.")
-    ] = None,
+    folder: Path = o.argument("DIR"),
+    name: list[str] | None = o.option("--name NAME", "Only this person. May be repeated."),
 ) -> None:
     """Write each person's crops into a folder of their own, which `add` reads back."""
     with call.open() as gallery:
         say(f"Wrote {count(gallery.export(folder, name), 'crop')} to {folder}.")
 
 
-def _faces_of(gallery: "Gallery", name: str, faces: set[int], photos: list[str]) -> set[int]:
+def _faces_of(gallery: "facehull.Gallery", name: str, faces: set[int], photos: list[str]) -> set[int]:
     """The chosen faces of a person; none if that would take the whole person."""
     enrolled = {each.id or 0 for each in gallery.faces(name)}
     for face in faces - enrolled:

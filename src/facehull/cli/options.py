@@ -6,59 +6,39 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 import facehull
 from facehull.cli.output import Results, showing_progress
 from facehull.options import Progress
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, clips or folders.", show_default=False)]
-OptionalPaths = Annotated[
-    list[str] | None, Argument(metavar="[PATH]...", help="Photos, clips or folders.", show_default=False)
-]
-Name = Annotated[str, Argument(metavar="NAME", show_default=False)]
+Paths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, clips or folders.")]
+OptionalPaths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Photos, clips or folders.")]
+Name = Annotated[str, Argument(metavar="NAME")]
 Faces = Annotated[list[int] | None, Option("--face", metavar="NUMBER", help="A face's number. May be repeated.")]
 Groups = Annotated[list[int] | None, Option("--group", metavar="NUMBER", help="A group's number. May be repeated.")]
 At = Annotated[float | None, Option("--at", metavar="SECONDS", help="In a clip: a moment at which the face is seen.")]
 NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")]
-Archetypes = Annotated[
-    int | None,
-    Option(
-        "--archetypes", "-m", metavar="M", help="Archetypes in each block. Default: a tenth of the faces, up to 2000."
-    ),
-]
-Selector = Annotated[str, Option("--selector", metavar="seek|random|kmedoids", help="How archetypes are chosen.")]
-Alpha = Annotated[
-    float | None, Option("--alpha", metavar="A", help="Default: learned for each block with labels, else 0.16.")
-]
 
-_SHARED: dict[str, tuple[Any, Any, str | None, str]] = {
-    "stranger_rate": (
-        float | None,
-        None,
-        "SHARE",
-        "The share of strangers that may get a name. Default: the gallery's.",
-    ),
-    "gallery": (Path | None, None, "FILE", "Default: FACEHULL_GALLERY, else facehull.db in your data folder."),
-    "engine": (str | None, None, "neural|classic", "Default: the gallery's, else neural."),
-    "descriptor": (str | None, None, "sface|mlbp|lbp|pixels", "Instead of the engine's own."),
-    "method": (str | None, None, "hull|ranking|vote", "Default: the gallery's, else hull."),
-    "model": (Path | None, None, "FILE", "A ranking model from `facehull train`."),
-    "models": (Path | None, None, "DIR", "A folder with the two networks. Default: FACEHULL_MODELS, else a download."),
-    "network": (Path | None, None, "DIR", "A folder with an ONNX embedding network of your own."),
-    "aligned": (bool, False, None, "The pictures are already face crops."),
-    "jobs": (int | None, None, "N", "Threads to use. Default: one for each core."),
-    "scheduler": (str | None, None, "ADDRESS", "Spread the work over your own Dask cluster."),
-    "json": (bool, False, None, "Print JSON, one line a record."),
-    "csv": (bool, False, None, "Print CSV that is safe to open in a spreadsheet."),
+_SHARED: dict[str, tuple[type, str, str]] = {
+    "stranger_rate": (float, "SHARE", "The share of strangers that may get a name. Default: the gallery's."),
+    "gallery": (Path, "FILE", "Default: FACEHULL_GALLERY, else facehull.db in your data folder."),
+    "engine": (str, "neural|classic", "Default: the gallery's, else neural."),
+    "descriptor": (str, "sface|mlbp|lbp|pixels", "Instead of the engine's own."),
+    "method": (str, "hull|ranking|vote", "Default: the gallery's, else hull."),
+    "model": (Path, "FILE", "A ranking model from `facehull train`."),
+    "models": (Path, "DIR", "A folder with the two networks. Default: FACEHULL_MODELS, else a download."),
+    "network": (Path, "DIR", "A folder with an ONNX embedding network of your own."),
+    "aligned": (bool, "", "The pictures are already face crops."),
+    "jobs": (int, "N", "Threads to use. Default: one for each core."),
+    "scheduler": (str, "ADDRESS", "Spread the work over your own Dask cluster."),
+    "json": (bool, "", "Print JSON, one line a record."),
+    "csv": (bool, "", "Print CSV that is safe to open in a spreadsheet."),
 }
-"""Each one's type, default, placeholder and help."""
+"""Each one's type, placeholder and help."""
 GALLERY = ("gallery", "models")
 """Every command on a gallery takes these, needed or not, so that a script can pass the same to all."""
 DESCRIBING = ("engine", "descriptor", "models", "network", "aligned", "jobs")
@@ -78,7 +58,7 @@ class Call:
     as_csv: bool
 
     @contextmanager
-    def opening(self, **replaced: Any) -> "Iterator[tuple[Gallery, Progress]]":
+    def opening(self, **replaced: Any) -> "Iterator[tuple[facehull.Gallery, Progress]]":
         with (
             showing_progress() as progress,
             facehull.Gallery(self.gallery, **self.options | replaced, progress=progress) as gallery,
@@ -86,7 +66,7 @@ class Call:
             yield gallery, progress
 
     @contextmanager
-    def open(self, **replaced: Any) -> "Iterator[Gallery]":
+    def open(self, **replaced: Any) -> "Iterator[facehull.Gallery]":
         with self.opening(**replaced) as (gallery, _):
             yield gallery
 
@@ -94,26 +74,38 @@ class Call:
         return Results(columns, self.as_json, self.as_csv)
 
 
-def taking(*names: str) -> Callable[[Command], Command]:
-    """Gives a command these shared options, which reach it as its first parameter, a `Call`."""
+class Commands(Typer):
+    def add(self, *names: str) -> Callable[[Command], Command]:
+        """Make a command with these shared options, which reach it as its first parameter, a `Call`."""
 
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def run(**given: Any) -> None:
-            shared = {name: given.pop(name) for name in set(names)}
-            gallery, as_json, as_csv = (shared.pop(name, None) for name in ("gallery", "json", "csv"))
-            command(Call(shared, gallery, bool(as_json), bool(as_csv)), **given)
+        def decorate(command: Command) -> Command:
+            @wraps(command)
+            def run(**given: Any) -> None:
+                shared = {name: given.pop(name) for name in set(names)}
+                gallery, as_json, as_csv = (shared.pop(name, None) for name in ("gallery", "json", "csv"))
+                command(Call(shared, gallery, bool(as_json), bool(as_csv)), **given)
 
-        own = list(inspect.signature(command).parameters.values())[1:]
-        parameters = own + [_parameter(name) for name in _SHARED if name in names]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
+            own = list(inspect.signature(command).parameters.values())[1:]
+            parameters = own + [_parameter(name, *_SHARED[name]) for name in _SHARED if name in names]
+            run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+            run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+            return self.command(command.__name__.rstrip("_"))(run)
 
-    return decorate
+        return decorate
 
 
-def _parameter(name: str) -> inspect.Parameter:
-    kind, default, placeholder, text = _SHARED[name]
-    option = Option(f"--{name.replace('_', '-')}", metavar=placeholder, help=text)
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+def option(spelling: str, text: str, default: Any = None, **limits: Any) -> Any:
+    """Spelled as in the manual: "--top N", or "--again" for a flag. With `...` as its default, it is required."""
+    flags = [word for word in spelling.split() if word.startswith("-")]
+    placeholder = spelling.split()[-1] if len(flags) < len(spelling.split()) else None
+    return Option(default if placeholder else False, *flags, metavar=placeholder, help=text, **limits)
+
+
+def argument(placeholder: str, text: str | None = None) -> Any:
+    """In square brackets, it may be left out."""
+    return Argument(None if placeholder.startswith("[") else ..., metavar=placeholder, help=text)
+
+
+def _parameter(name: str, kind: type, placeholder: str, text: str) -> inspect.Parameter:
+    declared = option(f"--{name.replace('_', '-')} {placeholder}", text)
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=declared, annotation=kind | None)

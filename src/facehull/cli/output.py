@@ -7,8 +7,8 @@ import shlex
 import sys
 import time
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
@@ -130,18 +130,11 @@ class Results:
         if not self._rows:
             return
         lines = self._rows if self._started else [self.columns, *self._rows]
-        widths = [
-            max(map(_width, column))
-            for column in zip(self.columns, *(row for row in lines if isinstance(row, list)), strict=True)
-        ]
+        cells = (row for row in lines if isinstance(row, list))
+        widths = [max(map(_width, column)) for column in zip(self.columns, *cells, strict=True)]
         for row in lines:
-            print(
-                row
-                if isinstance(row, str)
-                else "  ".join(
-                    cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-                ).rstrip()
-            )
+            padded = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            print(row if isinstance(row, str) else "  ".join(padded).rstrip())
         self._rows, self._started = [], True
 
 
@@ -198,10 +191,5 @@ def _start_bar() -> Any:
     return bar
 
 
-@contextmanager
-def showing_progress() -> Iterator[_Progress]:
-    progress = _Progress()
-    try:
-        yield progress
-    finally:
-        progress.close()
+def showing_progress() -> "closing[_Progress]":
+    return closing(_Progress())

@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option, Typer
+from typer import Exit
 
 import facehull
 from facehull.cli import options as o
@@ -26,25 +26,17 @@ from facehull.results import Appearance, MediaFile, NothingEnrolledError
 if TYPE_CHECKING:
     from facehull.outputs.annotate import OutputFolder
 
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+@commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
 def add(
     call: o.Call,
     paths: o.Paths,
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="All the files show this person.")] = None,
-    names_from_files: Annotated[
-        bool, Option("--names-from-files", help="Each file is named after its person.")
-    ] = False,
-    names_from_xmp: Annotated[
-        bool, Option("--names-from-xmp", help="Take the faces named in digiKam or Lightroom.")
-    ] = False,
-    face: Annotated[
-        int | None,
-        Option("--face", metavar="NUMBER", help="Which of several people to take, as numbered in the report."),
-    ] = None,
+    name: str | None = o.option("--name NAME", "All the files show this person."),
+    names_from_files: bool = o.option("--names-from-files", "Each file is named after its person."),
+    names_from_xmp: bool = o.option("--names-from-xmp", "Take the faces named in digiKam or Lightroom."),
+    face: int | None = o.option("--face NUMBER", "Which of several people to take, as numbered in the report."),
 ) -> None:
     """Enrol people from photos and clips: by default, one sub-folder a person."""
     if (name is not None) + names_from_files + names_from_xmp > 1:
@@ -67,10 +59,8 @@ def add(
             results.add(None, [person, faces])
     say_added(added)
     nothing = not (added.enrolled or added.already_there)
-    total, aside = (
-        count(sum(added.enrolled.values()), "face"),
-        sum(len(file.faces) for file in added.files if file.status == "set aside"),
-    )
+    total = count(sum(added.enrolled.values()), "face")
+    aside = sum(len(file.faces) for file in added.files if file.status == "set aside")
     if not nothing:
         say(f"Enrolled {total} of {count(len(added.enrolled), 'person', 'people')} in {known.path}.")
     else:
@@ -82,19 +72,15 @@ def add(
     finish(added.unreadable or nothing)
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+@commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
 def identify(
     call: o.Call,
     paths: o.Paths,
-    as_set: Annotated[bool, Option("--as-set", help="The files show one person: decide them together.")] = False,
-    annotate: Annotated[
-        Path | None, Option("--annotate", metavar="DIR", help="Write annotated photos, clips and subtitles here.")
-    ] = None,
-    explain: Annotated[
-        bool,
-        Option("--explain", help="Show the enrolled pictures behind each answer; with --annotate, also as a picture."),
-    ] = False,
+    as_set: bool = o.option("--as-set", "The files show one person: decide them together."),
+    annotate: Path | None = o.option("--annotate DIR", "Write annotated photos, clips and subtitles here."),
+    explain: bool = o.option(
+        "--explain", "Show the enrolled pictures behind each answer; with --annotate, also as a picture."
+    ),
 ) -> None:
     """Name the people in photos and clips."""
     from facehull.media.sources import items_of
@@ -120,12 +106,11 @@ def identify(
     finish(failed)
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, *o.FORMATS)
+@commands.add(*o.RECOGNISING, *o.FORMATS)
 def verify(
     call: o.Call,
-    a: Annotated[str, Argument(metavar="A", help="A photo, clip or folder.", show_default=False)],
-    b: Annotated[str, Argument(metavar="B", help="Another.", show_default=False)],
+    a: str = o.argument("A", "A photo, clip or folder."),
+    b: str = o.argument("B", "Another."),
 ) -> None:
     """Say whether A and B show the same person. Exits 0 if so, and 1 if not."""
     with call.results(["verdict", "score", "threshold", "confidence"]) as results, showing_progress() as progress:

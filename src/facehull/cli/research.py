@@ -2,18 +2,19 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Argument, Option, Typer
+from typing import Any
 
 import facehull
 from facehull.cli import options as o
 from facehull.cli.output import count, finish, say, say_problems, showing_progress
 from facehull.options import Options
 
-commands = Typer()
-PeopleFolder = Annotated[Path, Argument(metavar="FOLDER", help="One sub-folder a person.", show_default=False)]
-NoLabels = Annotated[bool, Option("--no-labels", help="Learn without labels, even from sub-folders.")]
+commands = o.Commands()
+_PEOPLE = o.argument("FOLDER", "One sub-folder a person.")
+_NO_LABELS = o.option("--no-labels", "Learn without labels, even from sub-folders.")
+_ARCHETYPES = o.option("--archetypes -m M", "Archetypes in each block. Default: a tenth of the faces, up to 2000.")
+_SELECTOR = o.option("--selector seek|random|kmedoids", "How archetypes are chosen.", "seek")
+_ALPHA = o.option("--alpha A", "Default: learned for each block with labels, else 0.16.")
 _FIGURES = {
     "identification": {"rank_1": "rank 1", "rank_5": "rank 5"},
     "verification": {"accuracy": "accuracy", "eer": "equal error rate"},
@@ -25,25 +26,18 @@ _FIGURES = {
 }
 
 
-@commands.command()
-@o.taking(*o.DESCRIBING, "scheduler", "json")
+@commands.add(*o.DESCRIBING, "scheduler", "json")
 def train(
     call: o.Call,
     paths: o.Paths,
-    output: Annotated[Path, Option("--output", "--out", "-o", metavar="FILE", help="The model file to write.")] = Path(
-        "facehull-model.npz"
-    ),
-    no_labels: NoLabels = False,
-    archetypes: o.Archetypes = None,
-    selector: o.Selector = "seek",
-    alpha: o.Alpha = None,
-    block_sharpness: Annotated[
-        float, Option("--block-sharpness", metavar="LAMBDA", help="0 gives the blocks equal weights.")
-    ] = 1.0,
-    seed: Annotated[int, Option("--seed", metavar="N")] = 0,
-    pictures: Annotated[
-        Path | None, Option("--pictures", metavar="DIR", help="Draw the archetype faces and the block weights.")
-    ] = None,
+    output: Path = o.option("--output --out -o FILE", "The model file to write.", Path("facehull-model.npz")),
+    no_labels: bool = _NO_LABELS,
+    archetypes: int | None = _ARCHETYPES,
+    selector: str = _SELECTOR,
+    alpha: float | None = _ALPHA,
+    block_sharpness: float = o.option("--block-sharpness LAMBDA", "0 gives the blocks equal weights.", 1.0),
+    seed: int = o.option("--seed N", "", 0),
+    pictures: Path | None = o.option("--pictures DIR", "Draw the archetype faces and the block weights."),
 ) -> None:
     """Learn an Archetype Hull Ranking model. Run again, it resumes after an interruption."""
     with showing_progress() as progress:
@@ -66,55 +60,32 @@ def train(
     if done.resumed_blocks:
         say(f"Resumed with {count(done.resumed_blocks, 'block')} already learned.")
     with call.results(["model", "faces", "people", "blocks", "archetypes"]) as results:
-        results.add(
-            asdict(done) | {"path": str(done.path)},
-            [done.path, done.faces, done.people or "no labels", done.blocks, done.archetypes],
-        )
+        row = [done.path, done.faces, done.people or "no labels", done.blocks, done.archetypes]
+        results.add(asdict(done) | {"path": str(done.path)}, row)
     finish(done.unreadable)
 
 
-@commands.command()
-@o.taking(*o.DESCRIBING, "stranger_rate", "model", *o.FORMATS)
+@commands.add(*o.DESCRIBING, "stranger_rate", "model", *o.FORMATS)
 def evaluate(
     call: o.Call,
-    folder: PeopleFolder,
-    pairs: Annotated[
-        Path | None, Option("--pairs", metavar="FILE", help="Verify the pairs of a file like LFW's pairs.txt.")
-    ] = None,
-    probe: Annotated[
-        Path | None, Option("--probe", metavar="DIR", help="Probe with these people; FOLDER is then the gallery.")
-    ] = None,
-    enrol: Annotated[
-        int | None, Option("--enrol", metavar="N", help="Enrol each person's first N files. Default: half.")
-    ] = None,
-    train: Annotated[
-        Path | None, Option("--train", metavar="DIR", help="Learn from these faces. Default: from the gallery.")
-    ] = None,
-    no_labels: NoLabels = False,
-    method: Annotated[
-        list[str] | None,
-        Option(
-            "--method",
-            metavar="NAME",
-            help="hull (default), whitened, vote, ranking, ahr, basic, or a baseline. May be repeated.",
-        ),
-    ] = None,
-    baselines: Annotated[bool, Option("--baselines", help="Add plain, eigenfaces, fisherfaces and src.")] = False,
-    out: Annotated[Path | None, Option("--out", metavar="DIR", help="Write results.json and the plots here.")] = None,
-    archetypes: o.Archetypes = None,
-    selector: o.Selector = "seek",
-    alpha: o.Alpha = None,
-    exemplars: Annotated[
-        list[str] | None,
-        Option(
-            "--exemplars",
-            metavar="NAME",
-            help="Vote by random, kmeans, pca-kmeans, lle-kmeans, isomap-kmeans, spectral, hac or all.",
-        ),
-    ] = None,
-    subspace: Annotated[
-        list[str] | None, Option("--subspace", metavar="NAME", help="Vote in original, pca, lda, nlda or all.")
-    ] = None,
+    folder: Path = _PEOPLE,
+    pairs: Path | None = o.option("--pairs FILE", "Verify the pairs of a file like LFW's pairs.txt."),
+    probe: Path | None = o.option("--probe DIR", "Probe with these people; FOLDER is then the gallery."),
+    enrol: int | None = o.option("--enrol N", "Enrol each person's first N files. Default: half."),
+    train: Path | None = o.option("--train DIR", "Learn from these faces. Default: from the gallery."),
+    no_labels: bool = _NO_LABELS,
+    method: list[str] | None = o.option(
+        "--method NAME", "hull (default), whitened, vote, ranking, ahr, basic, or a baseline. May be repeated."
+    ),
+    baselines: bool = o.option("--baselines", "Add plain, eigenfaces, fisherfaces and src."),
+    out: Path | None = o.option("--out DIR", "Write results.json and the plots here."),
+    archetypes: int | None = _ARCHETYPES,
+    selector: str = _SELECTOR,
+    alpha: float | None = _ALPHA,
+    exemplars: list[str] | None = o.option(
+        "--exemplars NAME", "Vote by random, kmeans, pca-kmeans, lle-kmeans, isomap-kmeans, spectral, hac or all."
+    ),
+    subspace: list[str] | None = o.option("--subspace NAME", "Vote in original, pca, lda, nlda or all."),
 ) -> None:
     """Measure identification, verification and the open set on photos sorted by person."""
     from facehull.core.ranking import RankingSettings
@@ -124,23 +95,11 @@ def evaluate(
     results = call.results(["protocol", "system", "figure", "%", "95% interval"])
     with showing_progress() as progress:
         options = Options(**call.options, progress=progress)
-        votes = votes_by(exemplars or (), subspace or ())
-        evaluation = Evaluation(
-            options,
-            [
-                *(method or ([] if votes else ["ranking" if options.model else "hull"])),
-                *(BASELINES if baselines else ()),
-            ],
-            train=train,
-            labels=not no_labels,
-            settings=RankingSettings(archetypes, selector, alpha),
-            votes=votes,
-        )
-        reports = (
-            evaluation.on_pairs(folder, pairs)
-            if pairs
-            else evaluation.on_folder(folder, probe, enrol, options.rate_or())
-        )
+        votes, settings = votes_by(exemplars or (), subspace or ()), RankingSettings(archetypes, selector, alpha)
+        default = [] if votes else ["ranking" if options.model else "hull"]
+        systems = [*(method or default), *(BASELINES if baselines else ())]
+        evaluation = Evaluation(options, systems, train=train, labels=not no_labels, settings=settings, votes=votes)
+        reports = evaluation.on_pairs(folder, pairs) if pairs else evaluation.on_folder(folder, probe, enrol)
     say_problems(evaluation.unreadable, "Cannot read ")
     with results:
         rows = [
@@ -154,26 +113,17 @@ def evaluate(
     if reports.get("open_set"):
         say('Open-set thresholds were set afterwards, on these strangers. Only "hull, as shipped" set its own before.')
     if out:
-        given = {
-            "folder": folder,
-            "probe": probe,
-            "pairs": pairs,
-            "enrol": enrol,
-            "stranger_rate": options.rate_or(),
-        }
+        given = {"folder": folder, "probe": probe, "pairs": pairs, "enrol": enrol}
         save_reports(reports, given | evaluation.settings(), out)
         say(f"Wrote results.json and the plots to {out}.")
     finish(evaluation.unreadable)
 
 
-@commands.command()
-@o.taking("engine", "models", "aligned", "jobs")
+@commands.add("engine", "models", "aligned", "jobs")
 def calibrate(
     call: o.Call,
-    folder: PeopleFolder,
-    network: Annotated[
-        Path, Option("--network", metavar="DIR", help="The folder with your ONNX network.", show_default=False)
-    ],
+    folder: Path = _PEOPLE,
+    network: Path = o.option("--network DIR", "The folder with your ONNX network.", ...),
 ) -> None:
     """Calibrate an embedding network of your own on photos sorted by person."""
     with showing_progress() as progress:

@@ -1,38 +1,27 @@
 """serve."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option, Typer
 
 import facehull
 from facehull.cli import options as o
 from facehull.cli.output import say, showing_progress
 from facehull.extras import require
 
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*(name for name in o.RECOGNISING if name != "aligned"))
+@commands.add(*(name for name in o.RECOGNISING if name != "aligned"))
 def serve(
     call: o.Call,
-    folder: Annotated[
-        Path | None, Argument(metavar="[FOLDER]", help="Photos and clips to take into the library.", show_default=False)
-    ] = None,
-    host: Annotated[
-        str, Option("--host", metavar="ADDRESS", help="0.0.0.0 lets other machines in, and needs FACEHULL_TOKEN.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option("--port", min=0, max=65535, metavar="PORT", help="0 takes any free port.")] = 8137,
-    max_upload: Annotated[
-        int, Option("--max-upload", min=1, metavar="MB", help="The largest request, in megabytes.")
-    ] = 4000,
-    allow_host: Annotated[
-        list[str] | None,
-        Option("--allow-host", metavar="NAME[:PORT]", help="Another name that it is called by. May be repeated."),
-    ] = None,
-    tls_cert: Annotated[Path | None, Option("--tls-cert", metavar="FILE", help="A certificate, for HTTPS.")] = None,
-    tls_key: Annotated[Path | None, Option("--tls-key", metavar="FILE", help="The certificate's private key.")] = None,
+    folder: Path | None = o.argument("[FOLDER]", "Photos and clips to take into the library."),
+    host: str = o.option("--host ADDRESS", "0.0.0.0 lets other machines in, and needs FACEHULL_TOKEN.", "127.0.0.1"),
+    port: int = o.option("--port PORT", "0 takes any free port.", 8137, min=0, max=65535),
+    max_upload: int = o.option("--max-upload MB", "The largest request, in megabytes.", 4000, min=1),
+    allow_host: list[str] | None = o.option(
+        "--allow-host NAME[:PORT]", "Another name that it is called by. May be repeated."
+    ),
+    tls_cert: Path | None = o.option("--tls-cert FILE", "A certificate, for HTTPS."),
+    tls_key: Path | None = o.option("--tls-key FILE", "The certificate's private key."),
 ) -> None:
     """Start the web app and its REST API, by default for this machine only."""
     for module in ("fastapi", "uvicorn", "python_multipart"):

@@ -2,9 +2,6 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option, Typer
 
 import facehull
 from facehull.cli import options as o
@@ -12,21 +9,16 @@ from facehull.cli.face_rows import clock
 from facehull.cli.output import count, finish, say, say_unreadable
 from facehull.outputs.records import face_record, timeline_record
 
-commands = Typer()
+commands = o.Commands()
 
 
-@commands.command()
-@o.taking(*o.GALLERY, "network", "jobs", "stranger_rate", *o.FORMATS)
+@commands.add(*o.GALLERY, "network", "jobs", "stranger_rate", *o.FORMATS)
 def redact(
     call: o.Call,
     paths: o.Paths,
-    out: Annotated[Path, Option("--out", metavar="DIR", help="Where the copies go.", show_default=False)],
-    keep: Annotated[
-        list[str] | None, Option("--keep", metavar="NAME", help="Leave this person visible. May be repeated.")
-    ] = None,
-    only: Annotated[
-        list[str] | None, Option("--only", metavar="NAME", help="Paint over only this person. May be repeated.")
-    ] = None,
+    out: Path = o.option("--out DIR", "Where the copies go.", ...),
+    keep: list[str] | None = o.option("--keep NAME", "Leave this person visible. May be repeated."),
+    only: list[str] | None = o.option("--only NAME", "Paint over only this person. May be repeated."),
 ) -> None:
     """Write copies of photos and clips with the faces painted over, and without metadata."""
     from facehull.outputs.redaction import redact_each
@@ -44,13 +36,12 @@ def redact(
     finish(failed or not copies)
 
 
-@commands.command()
-@o.taking(*o.RECOGNISING, "scheduler", *o.FORMATS)
+@commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
 def timeline(
     call: o.Call,
-    clips: Annotated[list[str], Argument(metavar="CLIP...", help="Clips or folders.", show_default=False)],
-    vtt: Annotated[Path | None, Option("--vtt", metavar="DIR", help="Write WebVTT subtitles here.")] = None,
-    otio: Annotated[Path | None, Option("--otio", metavar="DIR", help="Write OpenTimelineIO files here.")] = None,
+    clips: list[str] = o.argument("CLIP...", "Clips or folders."),
+    vtt: Path | None = o.option("--vtt DIR", "Write WebVTT subtitles here."),
+    otio: Path | None = o.option("--otio DIR", "Write OpenTimelineIO files here."),
     no_memory: o.NoMemory = False,
 ) -> None:
     """Say who is on screen when, and for how long."""

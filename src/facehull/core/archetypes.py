@@ -7,7 +7,7 @@ from numba import njit
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import as_samples, check_count, squared_distances
-from facehull.errors import UsageError
+from facehull.errors import check_choice
 
 SELECTORS = ("seek", "random", "kmedoids")
 MEDOID_SAMPLE = 6000
@@ -26,8 +26,7 @@ def seek_archetypes(X: Any, m: int, *, seed: int | None = 0) -> Indices:
 
 def choose_archetypes(X: Any, m: int, selector: str = "seek", *, seed: int | None = 0) -> Indices:
     """Row numbers of `m` archetypes, by any of the three selectors of the paper's table 1."""
-    if selector not in SELECTORS:
-        raise UsageError(f"selector must be one of {', '.join(SELECTORS)}, not {selector!r}")
+    check_choice("selector", selector, SELECTORS)
     if selector == "seek":
         return seek_archetypes(X, m, seed=seed)
     samples = as_samples(X)

@@ -8,7 +8,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix
 from facehull.core.geodesic import geodesic_distances
 from facehull.core.samples import as_samples, check_count, evenly_spaced, group_rows, squared_distances
-from facehull.errors import UsageError
+from facehull.errors import check_choice
 
 LINKAGES = ("single", "complete", "average", "mean")
 """The paper's d_min, d_max, d_avg and d_mean."""
@@ -39,7 +39,7 @@ def extract_exemplars(
     """
     samples = as_samples(X)
     count = exemplar_count(len(samples)) if count is None else check_count(count, "count")
-    _check_linkage(linkage)
+    check_choice("linkage", linkage, LINKAGES)
     if len(samples) <= count:
         return Exemplars(samples.copy(), np.arange(len(samples)), np.arange(len(samples)))
     chosen = evenly_spaced(len(samples), max(MAX_CLUSTERED, count))
@@ -53,7 +53,7 @@ def cluster_tree(X: Any, *, n_neighbors: int = 8, epsilon: float | None = None, 
     from scipy.spatial.distance import squareform
 
     samples = as_samples(X)
-    _check_linkage(linkage)
+    check_choice("linkage", linkage, LINKAGES)
     if linkage == "mean":  # d_mean is between Euclidean means, so geodesic distances play no part in it.
         return hierarchy.linkage(samples, "centroid")
     return hierarchy.linkage(
@@ -70,11 +70,6 @@ def summarise(samples: Matrix, labels: Indices) -> Exemplars:
         members -= means[-1]
         nearest.append(rows[np.einsum("ij,ij->i", members, members).argmin()])
     return Exemplars(np.array(means), np.array(nearest), np.unique(labels, return_inverse=True)[1])
-
-
-def _check_linkage(linkage: str) -> None:
-    if linkage not in LINKAGES:
-        raise UsageError(f"linkage must be one of {', '.join(LINKAGES)}, not {linkage!r}")
 
 
 def _cut(tree: Matrix, count: int) -> Indices:

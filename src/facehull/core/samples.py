@@ -1,5 +1,6 @@
 """Checks and small operations on matrices of samples."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -59,3 +60,12 @@ def group_means(samples: Matrix, labels: Indices) -> Matrix:
 def evenly_spaced(count: int, most: int) -> Indices:
     """At most `most` row numbers, spread over `count` rows."""
     return np.arange(count) if count <= most else np.linspace(0, count - 1, most).round().astype(np.intp)
+
+
+def one_to_one(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """Of pairs that come best first, those whose two sides are both still free."""
+    taken: dict[int, int] = {}
+    for first, second in pairs:
+        if first not in taken and second not in taken.values():
+            taken[first] = second
+    return taken

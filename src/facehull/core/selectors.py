@@ -16,7 +16,7 @@ from facehull.core.exemplars import (
 from facehull.core.geodesic import geodesic_distances
 from facehull.core.samples import as_samples, check_count, evenly_spaced
 from facehull.core.subspaces import principal_axes
-from facehull.errors import UsageError
+from facehull.errors import check_choice
 
 SELECTORS = ("random", "kmeans", "pca-kmeans", "lle-kmeans", "isomap-kmeans", "spectral", "hac")
 EMBEDDING_DIMENSIONS = 3
@@ -34,8 +34,7 @@ def select_exemplars(
     seed: int | None = 0,
 ) -> Exemplars:
     """Exemplars by any selector. Clusters found in an embedding are averaged in the original space."""
-    if selector not in SELECTORS:
-        raise UsageError(f"selector must be one of {', '.join(SELECTORS)}, not {selector!r}")
+    check_choice("selector", selector, SELECTORS)
     samples = as_samples(X)
     count = exemplar_count(len(samples)) if count is None else check_count(count, "count")
     if selector == "hac" or len(samples) <= count:

@@ -6,7 +6,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import as_samples, group_means
-from facehull.errors import UsageError
+from facehull.errors import check_choice
 
 SPACES = ("original", "pca", "lda", "nlda")
 VARIANCE_KEPT = 0.95
@@ -28,8 +28,7 @@ def learn_subspace(X: Matrix, labels: Indices, space: str) -> Subspace:
 
     Null-space LDA needs fewer samples than numbers, and LDA two classes and a class with two different samples.
     """
-    if space not in SPACES:
-        raise UsageError(f"space must be one of {', '.join(SPACES)}, not {space!r}")
+    check_choice("space", space, SPACES)
     samples = as_samples(X).astype(np.float64)
     labels = np.unique(labels, return_inverse=True)[1]
     mean = samples.mean(0)

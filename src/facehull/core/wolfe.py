@@ -55,21 +55,8 @@ def solve_rows(
             length += size
             for j in range(length):
                 listed_products[j] = product[listed[j]]
-            size, steps = _descend(
-                gram,
-                product,
-                norm,
-                listed,
-                length,
-                listed_products,
-                columns,
-                slopes,
-                corral,
-                weight,
-                size,
-                factor,
-                solved,
-            )
+            shortlist = listed, listed_products, columns, slopes
+            size, steps = _descend(gram, product, norm, shortlist, length, corral, weight, size, factor, solved)
             if steps == 0:
                 # The list may have been cut among archetypes that single precision cannot tell apart.
                 corral[size] = _steepest(gram, product, corral, weight, size, rough, level + margin * (size + 2), level)
@@ -91,11 +78,8 @@ def _descend(
     gram: Matrix,
     product: Matrix,
     norm: float,
-    listed: Indices,
+    shortlist: tuple[Indices, Matrix, Matrix, Matrix],
     length: int,
-    listed_products: Matrix,
-    columns: Matrix,
-    slopes: Matrix,
     corral: Indices,
     weight: Matrix,
     size: int,
@@ -103,6 +87,7 @@ def _descend(
     solved: Matrix,
 ) -> tuple[int, int]:
     """Wolfe's major cycles, until no listed archetype improves the fit. Gives the corral's size and the steps taken."""
+    listed, listed_products, columns, slopes = shortlist
     for i in range(size):
         _gather(gram[corral[i]], listed, length, columns[i])
     for steps in range(4 * length + 20):
@@ -111,9 +96,7 @@ def _descend(
         _accumulate(columns, weight, size, length, slopes)
         best = _least(slopes, length)
         # At an affine minimum all members have the same slope, so the first speaks for them.
-        level = -product[corral[0]]
-        for i in range(size):
-            level += weight[i] * gram[corral[0], corral[i]]
+        level = _level(gram, product, corral, weight, size)
         corral[size], weight[size] = listed[best], 0.0
         if slopes[best] >= level - OPTIMALITY or size + 1 == len(corral):
             return size, steps

@@ -1,5 +1,6 @@
 """Archetypes and hull codes as a transformer."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from facehull.errors import UsageError
 from facehull.estimators.seeds import seed_of
 
 
+@dataclass(repr=False, eq=False)
 class Archetypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Describe each sample as a convex combination of a few extreme ones.
 
@@ -21,18 +23,11 @@ class Archetypes(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     or "kmedoids". After `fit`, `archetypes_` holds the chosen samples and `indices_` their rows.
     """
 
-    def __init__(
-        self,
-        n_archetypes: int | None = None,
-        *,
-        selector: str = "seek",
-        sparse_output: bool = False,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_archetypes = n_archetypes
-        self.selector = selector
-        self.sparse_output = sparse_output
-        self.random_state = random_state
+    n_archetypes: int | None = None
+    _: KW_ONLY
+    selector: str = "seek"
+    sparse_output: bool = False
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=[np.float64, np.float32])

@@ -1,5 +1,6 @@
 """Exemplars from appearance manifolds, as a clusterer and as a classifier of samples and of sets."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from facehull.core.selectors import select_exemplars
 from facehull.estimators.seeds import seed_of
 
 
+@dataclass(repr=False, eq=False)
 class ExemplarClustering(ClusterMixin, BaseEstimator):
     """Agglomerative clustering on geodesic distances (Fan and Yeung, 2006), or one of its rivals.
 
@@ -24,22 +26,13 @@ class ExemplarClustering(ClusterMixin, BaseEstimator):
     After `fit`: `labels_`, `cluster_centers_` and `exemplar_indices_`, the real sample nearest to each centre.
     """
 
-    def __init__(
-        self,
-        n_clusters: int | None = None,
-        *,
-        selector: str = "hac",
-        n_neighbors: int = 8,
-        epsilon: float | None = None,
-        linkage: str = "average",
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.selector = selector
-        self.n_neighbors = n_neighbors
-        self.epsilon = epsilon
-        self.linkage = linkage
-        self.random_state = random_state
+    n_clusters: int | None = None
+    _: KW_ONLY
+    selector: str = "hac"
+    n_neighbors: int = 8
+    epsilon: float | None = None
+    linkage: str = "average"
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         found = _select(self, self.n_clusters, validate_data(self, X, dtype=[np.float64, np.float32]))
@@ -47,6 +40,7 @@ class ExemplarClustering(ClusterMixin, BaseEstimator):
         return self
 
 
+@dataclass(repr=False, eq=False)
 class ExemplarClassifier(ClassifierMixin, BaseEstimator):
     """The nearest of each class's exemplars, in the `space` "original", "pca", "lda" or "nlda".
 
@@ -54,26 +48,15 @@ class ExemplarClassifier(ClassifierMixin, BaseEstimator):
     `ExemplarClustering`. After `fit`: `classes_` and `exemplar_indices_`.
     """
 
-    def __init__(
-        self,
-        n_exemplars: int | None = None,
-        *,
-        space: str = "nlda",
-        real_frames: bool = False,
-        selector: str = "hac",
-        n_neighbors: int = 8,
-        epsilon: float | None = None,
-        linkage: str = "average",
-        random_state: Any = 0,
-    ) -> None:
-        self.n_exemplars = n_exemplars
-        self.space = space
-        self.real_frames = real_frames
-        self.selector = selector
-        self.n_neighbors = n_neighbors
-        self.epsilon = epsilon
-        self.linkage = linkage
-        self.random_state = random_state
+    n_exemplars: int | None = None
+    _: KW_ONLY
+    space: str = "nlda"
+    real_frames: bool = False
+    selector: str = "hac"
+    n_neighbors: int = 8
+    epsilon: float | None = None
+    linkage: str = "average"
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64)
@@ -99,12 +82,5 @@ class ExemplarClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _select(settings: ExemplarClustering | ExemplarClassifier, count: int | None, X: Matrix) -> Exemplars:
-    return select_exemplars(
-        X,
-        count,
-        settings.selector,
-        n_neighbors=settings.n_neighbors,
-        epsilon=settings.epsilon,
-        linkage=settings.linkage,
-        seed=seed_of(settings.random_state),
-    )
+    graph: dict[str, Any] = {name: getattr(settings, name) for name in ("n_neighbors", "epsilon", "linkage")}
+    return select_exemplars(X, count, settings.selector, seed=seed_of(settings.random_state), **graph)

@@ -1,5 +1,6 @@
 """The ranking similarity as a transformer."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from facehull.arrays import Matrix
 from facehull.core.ranking import RankingModel, RankingSettings
 from facehull.core.samples import check_count
-from facehull.errors import UsageError
+from facehull.errors import UsageError, check_choice
 from facehull.estimators.seeds import seed_of
-from facehull.options import check_choice
 
 
+@dataclass(repr=False, eq=False)
 class ArchetypeHullRanking(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Archetype Hull Ranking (Xiong et al., 2013). Inner products of transformed rows are the paper's similarity.
 
@@ -23,26 +24,15 @@ class ArchetypeHullRanking(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     equal weights. After `fit`: `alphas_`, `block_weights_` and `archetype_indices_`, one entry a block.
     """
 
-    def __init__(
-        self,
-        n_archetypes: int | None = None,
-        *,
-        n_blocks: int = 1,
-        measure: str = "ranking",
-        supervised: bool = True,
-        alpha: float | None = None,
-        block_sharpness: float = 1.0,
-        selector: str = "seek",
-        random_state: Any = 0,
-    ) -> None:
-        self.n_archetypes = n_archetypes
-        self.n_blocks = n_blocks
-        self.measure = measure
-        self.supervised = supervised
-        self.alpha = alpha
-        self.block_sharpness = block_sharpness
-        self.selector = selector
-        self.random_state = random_state
+    n_archetypes: int | None = None
+    _: KW_ONLY
+    n_blocks: int = 1
+    measure: str = "ranking"
+    supervised: bool = True
+    alpha: float | None = None
+    block_sharpness: float = 1.0
+    selector: str = "seek"
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         check_choice("measure", self.measure, ("ranking", "basic"))

@@ -7,8 +7,4 @@ from sklearn.utils import check_random_state
 
 
 def seed_of(random_state: Any) -> int:
-    return (
-        int(random_state)
-        if isinstance(random_state, Integral)
-        else int(check_random_state(random_state).randint(2**31))
-    )
+    return int(random_state if isinstance(random_state, Integral) else check_random_state(random_state).randint(2**31))

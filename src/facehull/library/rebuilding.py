@@ -28,13 +28,11 @@ def rebuild(database: Database, engine: Engine, settings: Settings, workers: Wor
 
 
 def _describe_the_rest(database: Database, engine: Engine, workers: Workers, described: dict[int, Sample]) -> None:
-    with database.reading() as connection:
-        samples = [sample for sample in faces.cropped_samples(connection) if sample not in described]
+    samples = [sample for sample in database.read(faces.cropped_samples) if sample not in described]
 
     def crops() -> Iterator[tuple[int, Crop]]:
         for batch in batched(samples, 200):
-            with database.reading() as connection:
-                found = faces.read_crops(connection, batch)
+            found = database.read(faces.read_crops, batch)
             yield from found.items()
 
     for number, sample in ordered_map(lambda pair: (pair[0], engine.sample_crop(pair[1])), crops(), workers.jobs):

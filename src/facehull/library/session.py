@@ -141,8 +141,7 @@ class Session:
 
     def rebuild(self, options: Options) -> None:
         with self._engine_lock:
-            with self.database.reading() as connection:
-                stored = read_settings(connection)
+            stored = self.database.read(read_settings)
             assert stored is not None
             asked = setup_of(options)
             keeps_descriptor = not (asked.descriptor or asked.network) and asked.engine in (None, stored.engine)

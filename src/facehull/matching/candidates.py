@@ -41,10 +41,8 @@ def candidates_in(faces: Sequence[Face], size: tuple[int, int] | None, populatio
     for rows in group_rows(labels):
         own = [faces[row] for row in rows]
         weights = [prominence(face, size) for face in own]
-        direction, extent = (
-            np.average(directions[rows], axis=0, weights=weights),
-            sum(_extent(face, size) for face in own),
-        )
+        direction = np.average(directions[rows], axis=0, weights=weights)
+        extent = sum(_extent(face, size) for face in own)
         found.append(Candidate(own, direction, sum(weights), extent, _where(own)))
     return sorted(found, key=lambda candidate: -candidate.prominence)
 

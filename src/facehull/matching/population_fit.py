@@ -41,10 +41,8 @@ def with_kinds(population: Population, measured_on: Faces, varied: Faces, spoile
 
     kept = evenly_spaced(len(varied[1]), _MOST_FOR_KINDS)
     sets = [(varied[0][kept], varied[1][kept]), *spoiled.values()]
-    rows, people = (
-        population.centred(np.concatenate([each[0] for each in sets])),
-        np.concatenate([each[1] for each in sets]),
-    )
+    rows = population.centred(np.concatenate([each[0] for each in sets]))
+    people = np.concatenate([each[1] for each in sets])
     flaws = np.repeat(np.arange(len(sets)), [len(each[1]) for each in sets])
     count = int(np.clip(len(np.unique(people)) // PEOPLE_A_COMPONENT, 1, MOST_COMPONENTS))
     fitted = GaussianMixture(count, covariance_type="spherical", random_state=0).fit(rows.astype(np.float64))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facehull.arrays import Matrix
-from facehull.core.samples import unit_rows
+from facehull.core.samples import one_to_one, unit_rows
 from facehull.face import Face
 from facehull.vision.detection import overlap
 from facehull.vision.population import Population
@@ -44,13 +44,8 @@ def pair_faces(
     if same_file:  # A track is elsewhere at each moment, and a second search chooses another moment for its box.
         same |= (alike >= usual) & np.array([face.start is not None for face in fresh])[:, None]
     rows, columns = np.nonzero(same & (in_time > 0))
-    pairs: dict[int, int] = {}
-    taken = set()
-    for best in np.argsort(-(alike + in_place + in_time)[rows, columns], kind="stable"):
-        if rows[best] not in pairs and columns[best] not in taken:
-            pairs[int(rows[best])] = stored[columns[best]].id or 0
-            taken.add(columns[best])
-    return pairs
+    order = np.argsort(-(alike + in_place + in_time)[rows, columns], kind="stable")
+    return one_to_one((int(rows[best]), stored[columns[best]].id or 0) for best in order)
 
 
 def _looks(faces: Sequence[Face], population: Population) -> Matrix:

@@ -12,12 +12,10 @@ _figures = require("matplotlib.figure", "plot")
 
 
 @contextmanager
-def chart(
-    path: Path, rows: int = 1, columns: int = 1, size: tuple[float, float] = (5, 4), **subplot: Any
-) -> Iterator[Any]:
-    """Yield the axes, each of `size` inches, and save the figure afterwards."""
-    figure = _figures.Figure((size[0] * columns, size[1] * rows), layout="constrained")
-    yield figure.subplots(rows, columns, subplot_kw=subplot)
+def chart(path: Path, size: tuple[float, float] = (5, 4), **subplot: Any) -> Iterator[Any]:
+    """Yield axes of `size` inches, and save the figure afterwards."""
+    figure = _figures.Figure(size, layout="constrained")
+    yield figure.subplots(subplot_kw=subplot)
     with replacing(path) as draft:
         figure.savefig(draft, format="png", dpi=110)
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from facehull.arrays import Matrix, Pixels
 from facehull.errors import NotMediaError, UnreadableError, UsageError
 from facehull.face import Face
 from facehull.files import share_like, write_file
+from facehull.library.gallery import Gallery
 from facehull.library.recognition.consent import Consent
 from facehull.media.clip import Frame
 from facehull.media.photo import Photo, encode_like, photo_of
@@ -30,9 +30,6 @@ from facehull.scanning.photos import on_page
 from facehull.vision.covering import Sighting, covers_of, with_margins
 from facehull.vision.detection import overlap
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
 PAINT = (96, 96, 96)
 """Flat, since a blur or a mosaic can be recognised, and partly undone."""
 _SAME_FACE = 0.5
@@ -40,7 +37,7 @@ _mark = partial(mark_of, "Redacted")
 
 
 def redact(
-    gallery: "Gallery",
+    gallery: Gallery,
     sources: Sources,
     out: PathLike,
     *,

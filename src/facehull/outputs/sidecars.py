@@ -1,10 +1,9 @@
 """Writing the library's names into XMP sidecars."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from facehull.errors import FacehullError
+from facehull.library.gallery import Gallery
 from facehull.media.regions import Region
 from facehull.media.sidecar_files import Sidecars
 from facehull.media.sources import Sources
@@ -13,12 +12,9 @@ from facehull.names import name_key
 from facehull.options import Progress
 from facehull.results import Grouping, MediaFile, Problem, SidecarsWritten
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
 
 def write_sidecars(
-    gallery: "Gallery", sources: Sources | None = None, *, progress: Progress | None = None
+    gallery: Gallery, sources: Sources | None = None, *, progress: Progress | None = None
 ) -> SidecarsWritten:
     """Index these files, or the whole library, and bring the names in their sidecars up to date."""
     if sources is None:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from facehull.errors import UnreadableError
 from facehull.extras import require
 from facehull.files import write_file
+from facehull.library.gallery import Gallery
 from facehull.media.sources import Item, Sources, flatten, items_of
 from facehull.names import storable
 from facehull.options import PathLike, Progress
@@ -17,16 +17,13 @@ from facehull.outputs.naming import OutputNames, mark_of, sealed
 from facehull.outputs.subtitles import webvtt
 from facehull.results import MediaFile, Presence, Timeline
 
-if TYPE_CHECKING:
-    from facehull.library.gallery import Gallery
-
 Span = tuple[float, float]
 _mark = partial(mark_of, "Timeline")
 _SHORTEST_ABSENCE = 0.5
 
 
 def timeline(
-    gallery: "Gallery",
+    gallery: Gallery,
     clips: Sources,
     *,
     vtt: PathLike | None = None,

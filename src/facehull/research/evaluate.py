@@ -13,11 +13,11 @@ import numpy as np
 from facehull import __version__
 from facehull.core.ranking import RankingSettings
 from facehull.core.samples import group_rows
-from facehull.errors import UnreadableError, UsageError
+from facehull.errors import UnreadableError, UsageError, check_choice
 from facehull.files import write_file
 from facehull.library.session import model_of, setup_of
 from facehull.media.sources import Item, items_of
-from facehull.options import STRANGER_RATE, Options, check_choice, check_rate
+from facehull.options import Options
 from facehull.research import protocols
 from facehull.research.face_set import FaceSet, read_face_set
 from facehull.research.pairs import draw_pairs, read_pairs
@@ -50,7 +50,7 @@ class Evaluation:
         self.systems, self._workers = list(dict.fromkeys([*systems, *votes])), Workers.of(options)
         self.engine = load_engine_asked(setup_of(options), self._workers.progress)
         self.unreadable: list[Problem] = []
-        self._train, self._labels = train, labels
+        self._train, self._labels, self._rate = train, labels, options.rate_or()
         self._learner = Learner(self.engine, settings=settings or RankingSettings(), jobs=self._workers.jobs)
         self._model = None
         if options.model:
@@ -67,11 +67,8 @@ class Evaluation:
             )
         return {"verification": protocols.verification(learner, self.systems, faces, pairs)}
 
-    def on_folder(
-        self, folder: Path, probe_folder: Path | None = None, enrol: int | None = None, rate: float = STRANGER_RATE
-    ) -> dict[str, Report]:
+    def on_folder(self, folder: Path, probe_folder: Path | None, enrol: int | None) -> dict[str, Report]:
         """Enrol `folder` and probe with `probe_folder`, or else split each person's files between the two."""
-        check_rate(rate)
         gallery = self._read(_people(folder), crops=any(map(is_product, self.systems)))
         probes = self._read(_people(probe_folder)) if probe_folder else None
         if probes is None or enrol is not None:
@@ -91,13 +88,14 @@ class Evaluation:
         if np.isin(probes.names, gallery.names).all():
             gallery = gallery.rows(np.isin(gallery.names, people[: (len(people) + 1) // 2]))
         if 0 < np.isin(probes.names, gallery.names).sum() < len(probes):
-            reports["open_set"] = protocols.open_set(learner, self.systems, gallery, probes, rate)
+            reports["open_set"] = protocols.open_set(learner, self.systems, gallery, probes, self._rate)
         return reports
 
     def settings(self) -> dict[str, Any]:
         """Those that were in force, whether given or not."""
         setup = self.engine.setup
         return {
+            "stranger_rate": self._rate,
             "systems": self.systems,
             "engine": setup.engine,
             "descriptor": self.engine.descriptor.identity,

@@ -17,6 +17,8 @@ from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
 from facehull.vision.engine import Engine
 
+COLUMNS = ("descriptors", "names", "sources", "found")
+
 
 @dataclass(frozen=True, eq=False)
 class FaceSet:
@@ -34,13 +36,7 @@ class FaceSet:
         return len(self.names)
 
     def rows(self, rows: Indices) -> Self:
-        return replace(
-            self,
-            descriptors=self.descriptors[rows],
-            names=self.names[rows],
-            sources=self.sources[rows],
-            found=self.found[rows],
-        )
+        return replace(self, **{name: getattr(self, name)[rows] for name in COLUMNS})
 
     def with_faces(self) -> Self:
         return self if self.found.all() else self.rows(self.found)

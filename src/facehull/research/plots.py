@@ -5,34 +5,25 @@ from pathlib import Path
 from facehull.outputs.charts import chart
 from facehull.research.protocols import Report
 
+_CHARTS = {
+    "identification": ("cmc.png", "Identification", "rank", "share of probes"),
+    "verification": ("roc.png", "Verification", "different people accepted", "same person accepted"),
+    "open_set": ("open-set.png", "Open set", "strangers named", "known people named right"),
+}
+
 
 def plot_reports(reports: dict[str, Report], folder: Path) -> None:
-    if report := reports.get("identification"):
-        with chart(folder / "cmc.png", title="Identification", xlabel="rank", ylabel="share of probes") as panel:
-            for system, figures in report.items():
-                panel.plot(range(1, len(figures["cmc"]) + 1), figures["cmc"], label=system)
-            panel.legend()
-    if report := reports.get("verification"):
-        with chart(
-            folder / "roc.png", title="Verification", xlabel="different people accepted", ylabel="same person accepted"
-        ) as panel:
-            for system, figures in report.items():
-                panel.plot(*figures["roc"], label=system)
-            panel.legend()
-    if report := reports.get("open_set"):
-        with chart(
-            folder / "open-set.png", title="Open set", xlabel="strangers named", ylabel="known people named right"
-        ) as panel:
-            for system, figures in report.items():
-                if "curve" in figures:
-                    panel.plot(*figures["curve"], label=system)
+    for protocol in filter(reports.get, _CHARTS):
+        name, title, across, up = _CHARTS[protocol]
+        with chart(folder / name, title=title, xlabel=across, ylabel=up) as panel:
+            for system, figures in reports[protocol].items():
+                if "cmc" in figures:
+                    panel.plot(range(1, len(figures["cmc"]) + 1), figures["cmc"], label=system)
+                elif curve := figures.get("roc") or figures.get("curve"):
+                    panel.plot(*curve, label=system)
                 else:
-                    panel.plot(
-                        figures["strangers_named"]["value"],
-                        figures["known_right"]["value"],
-                        "k*",
-                        markersize=10,
-                        label=system,
-                    )
-            panel.set_xscale("symlog", linthresh=1e-3)
+                    point = figures["strangers_named"]["value"], figures["known_right"]["value"]
+                    panel.plot(*point, "k*", markersize=10, label=system)
+            if protocol == "open_set":
+                panel.set_xscale("symlog", linthresh=1e-3)
             panel.legend()

@@ -50,8 +50,7 @@ class Product:
             snapshot = session.snapshot(session.settings()) if database.exists() else None
             if snapshot is None or snapshot.matcher is None:
                 raise UsageError("none of the gallery's faces can be enrolled")
-            with database.reading() as connection:
-                in_use = faces_in_use(connection, session.population(), session.settings())
+            in_use = database.read(faces_in_use, session.population(), session.settings())
         return cls(snapshot.matcher, {person: int(name) for person, name in snapshot.names.items()}, in_use)
 
     def voting(self, selector: str, space: str) -> "Product":

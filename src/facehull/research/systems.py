@@ -13,11 +13,11 @@ from facehull.core.samples import group_rows, unit_rows
 from facehull.core.selectors import SELECTORS
 from facehull.core.subspaces import SPACES, learn_subspace, principal_axes
 from facehull.core.whitening import Whitening
-from facehull.errors import UsageError
+from facehull.errors import UsageError, check_choice
 from facehull.matching.calibration import whitened
 from facehull.matching.choosers import archetypes_for_gallery
 from facehull.matching.roster import Roster, template_of
-from facehull.options import METHODS, check_choice
+from facehull.options import METHODS
 from facehull.research.face_set import FaceSet
 from facehull.research.pairs import Pairs
 from facehull.research.product import Product

@@ -1,7 +1,7 @@
 """Learning a ranking model from a folder."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,14 +14,15 @@ import numpy as np
 from facehull.arrays import Indices, Matrix, State
 from facehull.core.anchor_graph import check_alpha
 from facehull.core.archetypes import SELECTORS
-from facehull.core.ranking import RankingBlock, RankingModel, RankingSettings, learn_block
-from facehull.errors import UsageError
+from facehull.core.ranking import RankingBlock, RankingModel, RankingSettings, learn_block, map_blocks
+from facehull.errors import UsageError, check_choice
 from facehull.matching.trained_model import TrainedModel, is_model_file, save_arrays, stranger_similarities
 from facehull.media.sources import Item, Sources, items_of
-from facehull.options import Options, PathLike, check_choice
-from facehull.parallel import batched, ordered_map, single_threaded_blas
-from facehull.research.face_set import FaceSet, no_faces_error, read_face_set
+from facehull.options import Options, PathLike
+from facehull.parallel import batched
+from facehull.research.face_set import COLUMNS, FaceSet, no_faces_error, read_face_set
 from facehull.results import Problem
+from facehull.scanning.cluster import cluster_map
 from facehull.scanning.scanner import Workers
 from facehull.vision.engine import Engine, load_engine_asked
 
@@ -81,12 +82,8 @@ def train(
     blocks, resumed = learn_blocks(faces.descriptors, classes, settings, workers, checkpoints)
     ranking, setup = RankingModel(blocks, block_sharpness), describer.setup
     strangers = stranger_similarities(ranking, faces.descriptors, classes)
-    save_arrays(
-        target,
-        TrainedModel(
-            ranking, setup.engine or "", setup.descriptor or "", describer.descriptor.identity, strangers
-        ).state(),
-    )
+    model = TrainedModel(ranking, setup.engine or "", setup.descriptor or "", describer.descriptor.identity, strangers)
+    save_arrays(target, model.state())
     checkpoints.clear()
     if pictures is not None:
         model_pictures.draw_model(ranking, faces, describer, Path(pictures))
@@ -125,12 +122,11 @@ def learn_blocks(
     ]
     blocks = {k: RankingBlock.restore(state) for k in range(count) if (state := checkpoints.load(keys[k]))}
     missing = [k for k in range(count) if k not in blocks]
-    learned = _spread(
-        partial(learn_block, labels=labels, settings=settings),
-        (descriptors[:, k] for k in missing),
-        workers,
-        len(missing),
-    )
+    learn = partial(learn_block, labels=labels, settings=settings)
+    if workers.scheduler:
+        learned = cluster_map(learn, (descriptors[:, k] for k in missing), workers.scheduler)
+    else:
+        learned = map_blocks(lambda place: learn(descriptors[:, missing[place]]), len(missing), workers.jobs)
     workers.report("Learning blocks", len(blocks), count)
     for k, block in zip(missing, learned, strict=True):
         checkpoints.save(keys[k], block.state())
@@ -139,43 +135,20 @@ def learn_blocks(
     return [blocks[k] for k in range(count)], count - len(missing)
 
 
-def _spread(
-    work: Callable[[Matrix], RankingBlock], blocks: Iterator[Matrix], workers: Workers, count: int
-) -> Iterator[RankingBlock]:
-    if workers.scheduler:
-        from facehull.scanning.cluster import cluster_map
-
-        yield from cluster_map(work, blocks, workers.scheduler)
-    elif count == 1:
-        yield from map(work, blocks)
-    else:
-        with single_threaded_blas:
-            yield from ordered_map(work, blocks, workers.jobs, ahead=1)
-
-
 def _described(
     items: Sequence[Item], engine: Engine, workers: Workers, checkpoints: Checkpoints, labelled: bool
 ) -> FaceSet:
     items = [item for item in items if len(item.below) > 1] if labelled else items
     parts, unreadable = [], []
     for number, batch in enumerate(batched(items, _FILES_A_CHECKPOINT)):
-        key = _key(
-            [(item.label, item.stamp() or item.problem or id(item)) for item in batch],
-            engine.setup,
-            engine.descriptor.identity,
-            labelled,
-        )
+        stamps = [(item.label, item.stamp() or item.problem or id(item)) for item in batch]
+        key = _key(stamps, engine.setup, engine.descriptor.identity, labelled)
         state = checkpoints.load(key)
         if state is None:
             counted = workers.for_part(number * _FILES_A_CHECKPOINT, len(items))
             found = read_face_set(batch, engine, counted, every_face=not labelled).with_faces()
             problems = np.array([(problem.source, problem.cause) for problem in found.unreadable], str)
-            state = {
-                "descriptors": found.descriptors,
-                "names": found.names,
-                "sources": found.sources,
-                "problems": problems,
-            }
+            state = {name: getattr(found, name) for name in COLUMNS} | {"problems": problems}
             checkpoints.save(key, state)
         parts += [state] if len(state["names"]) else []
         unreadable += [Problem(*problem) for problem in state["problems"].tolist()]
@@ -184,9 +157,7 @@ def _described(
         if not parts:
             raise no_faces_error(unreadable)
         raise UsageError("training needs a folder with at least two faces, and works well from a few hundred")
-    descriptors, names, sources = (
-        np.concatenate([part[name] for part in parts]) for name in ("descriptors", "names", "sources")
-    )
+    descriptors, names, sources = (np.concatenate([part[name] for part in parts]) for name in COLUMNS[:3])
     return FaceSet(descriptors, names, sources, np.ones(len(names), bool), tuple(unreadable))
 
 

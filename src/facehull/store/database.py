@@ -117,6 +117,11 @@ class Database:
             with self._transaction(connection, "BEGIN"):
                 yield connection
 
+    def read(self, what: Callable[..., Value], *arguments: Any, **keywords: Any) -> Value:
+        """Call a function of the store, which takes a connection first."""
+        with self.reading() as connection:
+            return what(connection, *arguments, **keywords)
+
     def writing(self) -> AbstractContextManager[Connection]:
         """All of the block's changes reach the disk, or none."""
         with self._translating_errors():

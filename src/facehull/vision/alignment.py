@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.vision.detection import shrink
+from facehull.vision.detection import shrink, window
 
 FIVE_POINTS = np.array(
     [[38.2946, 51.6963], [73.5318, 51.5014], [56.0252, 71.7366], [41.5493, 92.3655], [70.7299, 92.2041]]
@@ -33,10 +33,8 @@ def warp(pixels: Pixels, transform: Matrix, size: tuple[int, int]) -> Pixels:
     if zoom < 0.6:
         corners = np.array([[0, 0], [size[0], 0], [0, size[1]], size], float)
         needed = transform_points(corners, cv2.invertAffineTransform(transform))
-        limit = np.array(pixels.shape[1::-1])
-        start = np.floor(needed.min(0)).clip(0, limit - 1).astype(int)
-        stop = np.ceil(needed.max(0) + 1).clip(start + 1, limit).astype(int)
-        pixels, factors = shrink(pixels[start[1] : stop[1], start[0] : stop[0]], (stop - start).max() * zoom * 1.2)
+        start, inside = window(needed.min(0), needed.max(0) + 1, pixels.shape[1::-1])
+        pixels, factors = shrink(region := pixels[inside], max(region.shape[:2]) * zoom * 1.2)
         origin = start + 0.5 / factors - 0.5
         transform = np.column_stack([transform[:, :2] / factors, transform_points(origin, transform)])
     return cv2.warpAffine(pixels, transform, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

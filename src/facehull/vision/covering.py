@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
+from facehull.core.samples import one_to_one
 
 HOLD, LONGEST_GAP, FLASH = 0.5, 2.0, 0.35
 """Seconds: of cover before and after a face is seen, of a gap that is bridged, and of one bridged across a cut."""
@@ -66,13 +67,8 @@ def _links(ends: Sequence[Sighting], new: Sequence[Sighting], times: Matrix) -> 
     moved = np.linalg.norm(after.mean(1)[:, None] - before.mean(1), axis=2) / sizes[0]
     moved += np.abs(np.log(sizes[1][:, None] / sizes[0]))
     rows, chains = np.nonzero(moved <= _REACH + _SPEED * waited.clip(max=HOLD))
-    links: dict[int, int] = {}
-    taken = set()
-    for pair in np.argsort((moved + waited)[rows, chains]):
-        if (row := int(rows[pair])) not in links and (chain := int(chains[pair])) not in taken:
-            links[row] = chain
-            taken.add(chain)
-    return links
+    order = np.argsort((moved + waited)[rows, chains])
+    return one_to_one(zip(rows[order].tolist(), chains[order].tolist(), strict=True))
 
 
 def _cover(chain: Sequence[Sighting], times: Matrix, shots: Indices) -> tuple[int, Matrix]:

@@ -5,7 +5,7 @@ import numpy as np
 from facehull.arrays import Pixels
 from facehull.face import Crop
 from facehull.media.photo import encode_jpeg
-from facehull.vision.detection import Detection, shrink
+from facehull.vision.detection import Detection, shrink, window
 from facehull.vision.lighting import lit_face
 from facehull.vision.quality import sharpness_of
 
@@ -14,10 +14,9 @@ CROP_SIDE = 224
 
 def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[Pixels, Detection]:
     """Twice the face's box, upright and at most `side` pixels, and the face within it."""
-    extent, limit = face.box[2:] - face.box[:2], np.array(pixels.shape[1::-1])
-    start = np.floor(face.centre - extent).clip(0, limit - 1).astype(int)
-    stop = np.ceil(face.centre + extent).clip(start + 1, limit).astype(int)
-    small, factors = shrink(pixels[start[1] : stop[1], start[0] : stop[0]], side)
+    extent = face.box[2:] - face.box[:2]
+    start, around = window(face.centre - extent, face.centre + extent, pixels.shape[1::-1])
+    small, factors = shrink(pixels[around], side)
     inside = face.moved(factors, -start * factors).turned(face.turns, small.shape[1], small.shape[0])
     return np.ascontiguousarray(np.rot90(small, face.turns)), inside
 

@@ -8,7 +8,7 @@ import numpy as np
 from facehull.arrays import Matrix, Pixels
 from facehull.options import CUSTOM
 from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
-from facehull.vision.detection import Detection
+from facehull.vision.detection import Detection, window
 
 LBP_SIZE = (96, 120)
 LBP_GRID = (10, 8)
@@ -51,12 +51,8 @@ class MultiScaleLbp:
         from facehull.core.lbp import lbp_histograms
 
         picture = grey_face(pixels, face)
-        counts = np.array(
-            [
-                sum(lbp_histograms(view, LBP_GRID, radius) for view in (picture, picture[:, ::-1]))
-                for radius in self.radii
-            ]
-        )
+        views = picture, picture[:, ::-1]
+        counts = np.array([sum(lbp_histograms(view, LBP_GRID, radius) for view in views) for radius in self.radii])
         left_half = counts.reshape(len(self.radii), *LBP_GRID, -1)[:, :, : LBP_GRID[1] // 2]
         return _rooted(left_half.reshape(self.blocks, -1))
 
@@ -93,10 +89,8 @@ def grey_face(pixels: Pixels, face: Detection, size: tuple[int, int] = LBP_SIZE)
 
 
 def _grey_box(pixels: Pixels, face: Detection, size: tuple[int, int]) -> Pixels:
-    limit = np.array(pixels.shape[1::-1])
-    start = face.box[:2].round().clip(0, limit - 1).astype(int)
-    stop = face.box[2:].round().clip(start + 1, limit).astype(int)
-    grey = cv2.cvtColor(pixels[start[1] : stop[1], start[0] : stop[0]], cv2.COLOR_RGB2GRAY)
+    _, inside = window(face.box[:2].round(), face.box[2:].round(), pixels.shape[1::-1])
+    grey = cv2.cvtColor(pixels[inside], cv2.COLOR_RGB2GRAY)
     seen = np.ascontiguousarray(np.rot90(grey, face.turns))
     return cv2.resize(seen, size, interpolation=cv2.INTER_AREA if seen.shape[1] > size[0] else cv2.INTER_LINEAR)
 

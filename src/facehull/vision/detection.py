@@ -7,7 +7,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from facehull.arrays import Matrix, Pixels
+from facehull.arrays import Indices, Matrix, Pixels
 
 _OFF_CENTRE = 0.3
 """In widths and heights. Someone who is half hidden behind another is further off than this."""
@@ -94,6 +94,13 @@ def shrink(pixels: Pixels, side: float) -> tuple[Pixels, Matrix]:
     if pixels.shape[1::-1] != size:
         pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
     return pixels, np.array([size[0] / width, size[1] / height])
+
+
+def window(low: Matrix, high: Matrix, size: tuple[int, ...]) -> tuple[Indices, tuple[slice, slice]]:
+    """The whole pixels between two corners, at least one: where they begin, and their rows and columns."""
+    start = np.floor(low).clip(0, np.array(size) - 1).astype(int)
+    stop = np.ceil(high).clip(start + 1, size).astype(int)
+    return start, (slice(start[1], stop[1]), slice(start[0], stop[0]))
 
 
 def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matrix:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from pathlib import Path
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from facehull.vision.viola_jones import ViolaJones
 from facehull.vision.yunet import YuNet
 
 _building = threading.Lock()
+_yunet, _viola_jones, _sface = lru_cache(4)(YuNet), lru_cache(1)(ViolaJones), lru_cache(4)(embedding.sface)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def load_engine(setup: Setup, progress: DownloadProgress | None = None, *, patie
     """Exactly the engine asked for, and by default `neural`. Networks are loaded once in a process."""
     setup, found = setup.completed(), partial(locate, folder=setup.models, progress=progress, patient=patient)
     with _building:
-        detector = _yunet(found(YUNET)) if setup.engine == "neural" else _viola_jones()
+        detector: Detector = _yunet(found(YUNET)) if setup.engine == "neural" else _viola_jones()
         if setup.network is not None:
             return Engine(setup, detector, embedding.plugged_in(setup.network))
         if setup.descriptor == "sface":
@@ -108,18 +108,3 @@ def load_engine_asked(setup: Setup, progress: DownloadProgress | None = None) ->
 @lru_cache(4)
 def _worker_engine(setup: Setup) -> Engine:
     return load_engine(setup)
-
-
-@lru_cache(4)
-def _yunet(path: Path) -> Detector:
-    return YuNet(path)
-
-
-@lru_cache(1)
-def _viola_jones() -> Detector:
-    return ViolaJones()
-
-
-@lru_cache(4)
-def _sface(path: Path) -> Descriptor:
-    return embedding.sface(path)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.vision.detection import Detection
+from facehull.vision.detection import Detection, window
 from facehull.vision.engine import Engine
 from facehull.vision.search import search_frame, within_limit
 
@@ -32,9 +32,8 @@ class Interval:
         """The largest change from one frame to the next in and around a box: small in a turn, large at a splice."""
         grid = np.array(self.steps.shape[:0:-1])
         centre, extent = (box[:2] + box[2:]) / 2 / size * grid, (box[2:] - box[:2]) * 0.75 / size * grid
-        start = np.floor(centre - extent).clip(0, grid - 1).astype(int)
-        stop = np.ceil(centre + extent).clip(start + 1, grid).astype(int)
-        return float(self.steps[:, start[1] : stop[1], start[0] : stop[0]].mean((1, 2)).max())
+        rows, columns = window(centre - extent, centre + extent, tuple(grid))[1]
+        return float(self.steps[:, rows, columns].mean((1, 2)).max())
 
 
 class Pacer:

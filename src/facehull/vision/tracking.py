@@ -4,12 +4,13 @@ Position alone carries a track only while nothing is in doubt. At a jump, a cros
 and once a second regardless, the face is described, and it continues a track only if it resembles that track.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
+from facehull.core.samples import one_to_one
 from facehull.parallel import ordered_map
 from facehull.vision.detection import Detection, overlap
 from facehull.vision.engine import Engine
@@ -45,20 +46,15 @@ class Look:
         return round(self.pixels.shape[1] / self.zoom), round(self.pixels.shape[0] / self.zoom)
 
 
+@dataclass(eq=False)
 class Tracker:
-    def __init__(
-        self,
-        engine: Engine,
-        *,
-        crops: bool = False,
-        every_pose: bool = False,
-        quality: bool = False,
-        jobs: int | None = None,
-    ) -> None:
-        self.tracks: list[Track] = []
-        self._engine, self._crops, self._every_pose, self._jobs = engine, crops, every_pose, jobs
-        self._quality = quality
-        self._previous: float | None = None
+    engine: Engine
+    crops: bool = False
+    every_pose: bool = False
+    quality: bool = False
+    jobs: int | None = None
+    tracks: list[Track] = field(default_factory=list)
+    _previous: float | None = None
 
     def step(self, look: Look) -> list[Track]:
         """Take the next searched frame, and give the tracks that have ended."""
@@ -71,7 +67,7 @@ class Tracker:
         unclear = []
         for index, face in enumerate(look.faces):
             owner = self._obvious_owner(look, index, distances)
-            weak = face.score < self._engine.detector.accepted
+            weak = face.score < self.engine.detector.accepted
             if owner is not None:
                 track = expected[index] = self.tracks[owner]
                 jolt = look.interval.jolt(face.box, look.size)
@@ -85,7 +81,7 @@ class Tracker:
             elif owner is not None:
                 self.tracks[owner].changes.pop()
         described = ordered_map(
-            lambda index: self._glimpse(look, look.faces[index]), unclear, self._jobs if unclear[1:] else 1
+            lambda index: self._glimpse(look, look.faces[index]), unclear, self.jobs if unclear[1:] else 1
         )
         glimpses = dict(zip(unclear, described, strict=True))
         owners = self._assign(look, glimpses, free, distances)
@@ -134,38 +130,35 @@ class Tracker:
         waited = time - track.recent[-1].time
         if weak:
             return waited >= 2 * CHECK_EVERY
-        eager = self._every_pose and len(track.changes) >= track.sample_every
+        eager = self.every_pose and len(track.changes) >= track.sample_every
         return eager or track.described < FIRST_SAMPLES or waited >= CHECK_EVERY - 1e-3
 
     def _glimpse(self, look: Look, face: Detection) -> Glimpse:
         seen = face.moved(look.zoom)
-        if not self._engine.setup.aligned:  # The box stays, since the next frame's will come from the same search.
-            seen = replace(self._engine.detector.refine(look.pixels, seen), box=seen.box, score=seen.score)
-        sample = self._engine.sample(look.pixels, seen, with_crop=self._crops, time=look.time)
-        direction = self._engine.population.directions(sample.descriptor)[0]
-        return Glimpse(look.time, face, sample, direction, quality_of(look.pixels, seen) if self._quality else None)
+        if not self.engine.setup.aligned:  # The box stays, since the next frame's will come from the same search.
+            seen = replace(self.engine.detector.refine(look.pixels, seen), box=seen.box, score=seen.score)
+        sample = self.engine.sample(look.pixels, seen, with_crop=self.crops, time=look.time)
+        direction = self.engine.population.directions(sample.descriptor)[0]
+        return Glimpse(look.time, face, sample, direction, quality_of(look.pixels, seen) if self.quality else None)
 
     def _assign(self, look: Look, glimpses: dict[int, Glimpse], free: set[int], distances: Matrix) -> dict[int, Track]:
         """Pair described faces with the tracks within reach that they resemble, the most alike first."""
-        least = self._engine.population.beyond_strangers(SAME_FACE)
+        least = self.engine.population.beyond_strangers(SAME_FACE)
         pairs = [
-            (likeness, self.tracks[row].sightings > 1, index, row)
+            (self.tracks[row].sightings > 1, likeness, index, row)
             for row in free
             for index, glimpse in glimpses.items()
             if distances[row, index] <= 1 + SPEED * (look.time - self.tracks[row].last_seen)
             and (likeness := self.tracks[row].likeness(glimpse.direction)) >= least
         ]
-        owners: dict[int, Track] = {}
         # An established track goes before one begun by a single odd frame of the same face.
-        for _, _, index, row in sorted(pairs, key=lambda pair: (pair[1], pair[0]), reverse=True):
-            if index not in owners and self.tracks[row] not in owners.values():
-                owners[index] = self.tracks[row]
-        return owners
+        best_first = (pair[2:] for pair in sorted(pairs, key=lambda pair: pair[:2], reverse=True))
+        return {index: self.tracks[row] for index, row in one_to_one(best_first).items()}
 
     def _begin(self, look: Look, face: Detection, distances: Matrix) -> Track:
         looks_are_dense = self._previous is not None and look.time - self._previous < 0.45 and look.duration < 0.2
-        doubtful = face.score < self._engine.detector.certain or (looks_are_dense and bool((distances < 1).any()))
-        self.tracks.append(Track(look.time, 128 if self._every_pose else 32, doubtful=doubtful))
+        doubtful = face.score < self.engine.detector.certain or (looks_are_dense and bool((distances < 1).any()))
+        self.tracks.append(Track(look.time, 128 if self.every_pose else 32, doubtful=doubtful))
         return self.tracks[-1]
 
     @staticmethod

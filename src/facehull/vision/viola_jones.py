@@ -12,7 +12,7 @@ from facehull.arrays import Pixels
 from facehull.errors import ModelError
 from facehull.fitted import load_fitted
 from facehull.vision.alignment import transform_points
-from facehull.vision.detection import Detection, shrink, without_repeats
+from facehull.vision.detection import Detection, shrink, window, without_repeats
 from facehull.vision.landmarks import regress_landmarks
 
 SMALLEST = 24
@@ -54,9 +54,8 @@ class ViolaJones:
             upright = np.rot90(pixels, turns)
             found = self.refine(upright, face.turned(turns, *pixels.shape[1::-1]))
             return found.turned(-turns, *upright.shape[1::-1])
-        start = (face.centre - face.size).clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int)
-        stop = np.ceil(face.centre + face.size).astype(int).clip(start + 1)
-        region = cv2.cvtColor(pixels[start[1] : stop[1], start[0] : stop[0]], cv2.COLOR_RGB2GRAY)
+        start, around = window(face.centre - face.size, face.centre + face.size, pixels.shape[1::-1])
+        region = cv2.cvtColor(pixels[around], cv2.COLOR_RGB2GRAY)
         grey, factors = shrink(region, max(region.shape) * 96 / face.size)
         landmarks = regress_landmarks(
             grey, face.moved(factors, -start * factors).box, load_fitted("landmarks")["stages"]

@@ -1,4 +1,4 @@
-"""The shapes of what the pages send and receive."""
+"""The shapes of what the pages receive."""
 
 from typing import Annotated, NamedTuple
 
@@ -7,9 +7,6 @@ from pydantic import BaseModel, Field
 from facehull.outputs.records import FileRecord
 from facehull.results import Appearance, Question
 from facehull.web.jobs.queue import Job
-from facehull.web.schemas import Name, Naming
-
-Keys = Annotated[list[int], Field(min_length=1)]
 
 
 class Tile(NamedTuple):
@@ -44,15 +41,6 @@ class Review(BaseModel):
     skipped: int
 
 
-class Answer(BaseModel):
-    question: Question
-    yes: bool
-
-
-class Skipping(BaseModel):
-    key: Name | None = None
-
-
 class Someone(BaseModel):
     number: int
     name: str | None
@@ -82,25 +70,3 @@ class DropRecord(BaseModel):
     looks_like: int | None = Field(description="Someone else, for whom the added faces were taken until then.")
     passed_over: int
     files: list[DroppedFile]
-
-
-class NamedKeys(Naming):
-    keys: Keys
-
-
-class RejectedKeys(BaseModel):
-    person: int
-    keys: Keys
-
-
-class DrawnBox(Naming):
-    box: tuple[float, float, float, float]
-    at: float | None = Field(None, ge=0, le=1e7)
-
-
-class Downloading(BaseModel):
-    name: Name
-    files: Keys
-    redact: bool = False
-    keep: list[Name] = []
-    only: list[Name] = []

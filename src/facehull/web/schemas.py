@@ -1,8 +1,8 @@
 """The shapes of requests and answers, for validation and for the OpenAPI document."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from fastapi import Query
+from fastapi import Body, Query
 from pydantic import BaseModel, Field, StrictInt
 
 from facehull.names import MAX_NAME
@@ -14,55 +14,16 @@ NameQuery = Annotated[Name, Query()]
 Names = Annotated[list[Name] | None, Query()]
 Date = Annotated[str | None, Query(description="Such as 2019, 2019-07 or 2019-07-14.")]
 Offset = Annotated[int, Query(ge=0)]
+Value = TypeVar("Value")
+Posted = Annotated[Value, Body(embed=True)]
+"""A field of the request's JSON."""
+Numbers = Posted[tuple[int, ...]]
+Keys = Posted[Annotated[list[int], Field(min_length=1)]]
+Who = Annotated[Name | StrictInt, Field(description="A person's name, or a group's number.")]
 
 
 class Error(BaseModel):
     error: str
-
-
-class Renaming(BaseModel):
-    name: Name
-    new_name: Name
-
-
-class Merging(BaseModel):
-    name: Name
-    into: Name
-    undo: bool = False
-    new_name: Name | None = Field(None, description="With `undo`: another name, if someone else has taken `name`.")
-
-
-class Naming(BaseModel):
-    name: Name
-
-
-class Faces(BaseModel):
-    faces: list[int] = []
-
-
-class Selection(Faces):
-    groups: list[int] = []
-
-
-class NamedSelection(Selection, Naming):
-    pass
-
-
-class Rejection(Selection):
-    name: Name | StrictInt = Field(description="A person's name, or a group's number.")
-
-
-class Restoring(Faces):
-    name: Name | StrictInt | None = None
-
-
-class Moving(Faces):
-    into: int
-
-
-class Joining(BaseModel):
-    group: int
-    into: int
 
 
 class PersonSummary(PersonRecord):

@@ -82,8 +82,7 @@ def for_asking(session: Session, *, update: bool = True) -> Session:
 def in_memory(session: Session, settings: Settings, *, sort: bool = False) -> Session:
     """The library as it would be with these settings and with nothing due. The file stays as it is."""
     update_exemplars(session)
-    with session.database.reading() as connection:
-        state = settings, sort, [read_value(connection, key) for key in ("version", "revision", "erasures")]
+    state = settings, sort, [session.database.read(read_value, key) for key in ("version", "revision", "erasures")]
     if (known := session.overlay) is None or known[0] != state:
         overlay = Session(Overlay(session.database), session.options)
         overlay.packs = session.packs
@@ -95,8 +94,7 @@ def in_memory(session: Session, settings: Settings, *, sort: bool = False) -> Se
 
 
 def _update_names(session: Session, workers: Workers, patience: float) -> None:
-    with session.database.reading() as connection:
-        entries = {task: due.read(connection, task) for task in due.NAMING}
+    entries = {task: session.database.read(due.read, task) for task in due.NAMING}
     if not any(entries.values()):
         return
     judge = session.judge(as_stored=True)

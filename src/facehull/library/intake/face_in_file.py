@@ -30,8 +30,7 @@ _SAME_BOX = 0.6
 
 def reject_in_file(session: Session, who: Who, source: Source, at: float | None) -> Correction:
     """Of the face that is most like that person. Nothing else of the file is stored."""
-    with session.database.reading() as connection:
-        person = people.person_meant(connection, who)
+    person = session.database.read(people.person_meant, who)
     given, judge = _with_faces(session, source), current_judge(session)
     found = given.scan.faces
     seen = [key for key, face in enumerate(found) if at is None or (face.start or 0) <= at <= (face.end or at)]

@@ -75,16 +75,14 @@ class Indexing:
         return self._again or known.searched is None or self._way not in (None, known.searched)
 
     def _remember_folders(self) -> None:
-        with self._session.database.reading() as connection:
-            new = set(self.survey.folders) - set(files.read_folders(connection))
+        new = set(self.survey.folders) - set(self._session.database.read(files.read_folders))
         if new:
             with self._session.database.writing() as connection:
                 files.add_folders(connection, new)
 
     def _locate(self, paths: Sequence[bytes], edited: Mapping[bytes | None, Search]) -> Plan:
         """Plan for these paths, and record those whose content is known."""
-        with self._session.database.reading() as connection:
-            followed = [each for path in paths if (each := self._followed(connection, path))]
+        followed = [each for path in paths if (each := self._session.database.read(self._followed, path))]
         known = {each.path for each in followed}
         arrivals, passed_over = self._read([path for path in paths if path not in known])
         if not (followed or arrivals or passed_over):
@@ -216,8 +214,7 @@ class Indexing:
         return offline
 
     def _pack(self) -> None:
-        with self._session.database.reading() as connection:
-            blocks = packs.full_blocks_without_packs(connection)
+        blocks = self._session.database.read(packs.full_blocks_without_packs)
         with suppress(GalleryError):  # Another program is writing, and searches can do without.
             for block in blocks:
                 with self._session.database.deriving() as connection:

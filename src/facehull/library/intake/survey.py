@@ -43,10 +43,8 @@ class Survey:
         places: dict[int, dict[bytes, Place]] = defaultdict(dict)
         for path, known in files.locations_of(connection, numbers).items():
             stamp = known.stamp if is_in_memory(path) else stamp_of(path)
-            is_gone, is_overwritten = (
-                stamp is None or path in self.missing,
-                stamp != known.stamp and path in self.entries,
-            )
+            is_gone = stamp is None or path in self.missing
+            is_overwritten = stamp != known.stamp and path in self.entries
             places[known.file or 0][path] = Place(is_gone, is_overwritten)
         return places
 

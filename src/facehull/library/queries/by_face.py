@@ -29,11 +29,9 @@ class Shortlister:
     """Fetches the few faces that are worth a close look, among those that pass a query. Copies count once."""
 
     def __init__(self, scope: Scope, query: Query, but: Collection[int] = ()) -> None:
-        self._connection, self._packs, self.population = (
-            scope.connection,
-            scope.session.packs,
-            scope.session.population(),
-        )
+        self._connection = scope.connection
+        self._packs = scope.session.packs
+        self.population = scope.session.population()
         self.query, self._but = replace(query, with_hidden=False), list(but)
         self._allowed = None if query == Query() else list(listings.sightings(scope.connection, self.query))
 

@@ -160,10 +160,8 @@ def _likeliest_people(
     if roster is None:
         return
     scores, places = roster.likeness(vectors[rows]), {person: place for place, person in enumerate(roster.people)}
-    row_of, companions = (
-        {int(subjects.numbers[row]): place for place, row in enumerate(rows)},
-        guesses.read_companions(connection),
-    )
+    row_of = {int(subjects.numbers[row]): place for place, row in enumerate(rows)}
+    companions = guesses.read_companions(connection)
     groups = guesses.answers_for(connection, (face for face, _ in companions))
     for face, group, person in labels.rejected_pairs(connection) + [(a, groups.get(a), b) for a, b in companions]:
         if (place := row_of.get(-face, row_of.get(group or 0))) is not None and person in places:

@@ -23,10 +23,8 @@ _WELL_JOINED = 0.2
 def suggestions_for(scope: Scope, person: int) -> list[Suggestion]:
     """Groups and loose faces that the graph joins to the person's own faces. Large and likely ones come first."""
     connection, theirs = scope.connection, guesses.faces_of(scope.connection, [person], "person")
-    rejected, doubted = (
-        labels.labels_about(connection, person, "not"),
-        labels.labels_set_aside(connection, labels.UNLIKE),
-    )
+    rejected = labels.labels_about(connection, person, "not")
+    doubted = labels.labels_set_aside(connection, labels.UNLIKE)
     search = Shortlister(scope, Query(), [*theirs, *(label.face for label in rejected)])
     sound = np.setdiff1d(theirs, [label.face for label in doubted])
     own = read_directions(connection, sound[evenly_spaced(len(sound), _OWN_FACES)].tolist(), search.population)[1]
@@ -36,10 +34,8 @@ def suggestions_for(scope: Scope, person: int) -> list[Suggestion]:
     scores = rank_on_graph(np.concatenate([own, directions]), np.arange(len(own)))
     joined, alike = scores[len(own) :] / np.median(scores[: len(own)]), likeness(directions, at_unit_length(own)).max(1)
     likely = (joined >= _WELL_JOINED) & (alike >= Scale.of_pairs(search.population, len(own)).bar())
-    seen, by_group = (
-        {each.id: each for each in listings.appearances(connection, Query(faces=faces[likely]))},
-        defaultdict(list),
-    )
+    seen = {each.id: each for each in listings.appearances(connection, Query(faces=faces[likely]))}
+    by_group = defaultdict(list)
     for row in np.flatnonzero(likely):
         if not seen[faces[row]].name:
             by_group[seen[faces[row]].group or -faces[row]].append(row)

@@ -32,8 +32,7 @@ class Consent:
         if not (keep or only):
             self.engine = load_engine(Setup("neural", models=options.setup.models), options.progress)
             return
-        with session.database.reading() as connection:
-            chosen = {people.person_meant(connection, who): who for who in keep + only}
+        chosen = {session.database.read(people.person_meant, who): who for who in keep + only}
         self.engine, self._people, judge = session.engine(), set(chosen), judges()
         if self.engine.setup.engine != "neural" or self.engine.setup.aligned:
             raise UsageError(

@@ -7,13 +7,13 @@ import numpy as np
 
 from facehull.arrays import Matrix
 from facehull.core.samples import unit_rows
-from facehull.errors import UsageError
+from facehull.errors import UsageError, check_choice
 from facehull.face import Face
 from facehull.library.recognition.identify import Judges, name_faces
 from facehull.library.recognition.verify import Comparison
 from facehull.library.session import Session
 from facehull.matching.judge import Judge
-from facehull.options import DESCRIPTORS, STRANGER_RATE, check_choice, check_rate
+from facehull.options import DESCRIPTORS, STRANGER_RATE, check_rate
 from facehull.results import Appearance, Verdict
 from facehull.vision.descriptors import block_count, space_of
 from facehull.vision.population import Population, fitted_population

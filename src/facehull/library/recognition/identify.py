@@ -123,8 +123,7 @@ def _explanation(database: Database, judge: Judge, case: Case, closest: Ruling, 
     if not is_named and closest.score >= threshold:
         is_refused = closest.person in decision.refused
         remark = "recorded as not this person" if is_refused else "a better match at the same moment has this name"
-    with database.reading() as connection:
-        enrolled = listings.at_samples(connection, [sample for _, sample, _ in decision.support])
+    enrolled = database.read(listings.at_samples, [sample for _, sample, _ in decision.support])
     support = tuple(
         Support(seen.name, round(weight, 4), seen.id or 0, storable(seen.source), seen.time, seen.file)
         for _, sample, weight in decision.support

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from fastapi import APIRouter, Depends, Query, Response
-from pydantic import BaseModel
 
 from facehull.face import Face
 from facehull.library.gallery import Gallery
@@ -19,16 +18,12 @@ from facehull.web.compreface.errors import Refusal
 from facehull.web.compreface.pictures import Pictures
 from facehull.web.context import Shared
 from facehull.web.responses import jpeg
-from facehull.web.schemas import Name
+from facehull.web.schemas import Name, Posted
 from facehull.web.uploads import SpoolingRoute
 
 router = APIRouter(route_class=SpoolingRoute)
 SUBJECTS, FACES = "/recognition/subjects", "/recognition/faces"
 Paging = Annotated[int, Query(ge=0, le=2**31)]
-
-
-class Subject(BaseModel):
-    subject: Name
 
 
 @dataclass(frozen=True)
@@ -46,10 +41,8 @@ class SavedExample:
 
 
 def _examples(gallery: Gallery, subject: str | None = None, only: list[UUID] | None = None) -> list[SavedExample]:
-    return [
-        SavedExample(*row)
-        for row in gallery.named_faces(subject, None if only is None else [each.int for each in only])
-    ]
+    faces = None if only is None else [each.int for each in only]
+    return [SavedExample(*row) for row in gallery.named_faces(subject, faces)]
 
 
 def _example(shared: Shared, image_id: UUID) -> SavedExample:
@@ -69,11 +62,11 @@ def list_subjects(shared: Shared) -> Any:
 
 @router.post(SUBJECTS, status_code=201)
 @router.post(f"{SUBJECTS}/", status_code=201)
-def add_subject(shared: Shared, body: Subject) -> Any:
-    if shared.gallery.number_of(body.subject):
+def add_subject(shared: Shared, subject: Posted[Name]) -> Any:
+    if shared.gallery.number_of(subject):
         raise Refusal(400, "Subject already exists", errors.SUBJECT_EXISTS)
-    shared.gallery.introduce(body.subject)
-    return {"subject": clean_name(body.subject)}
+    shared.gallery.introduce(subject)
+    return {"subject": clean_name(subject)}
 
 
 @router.delete(SUBJECTS)
@@ -85,10 +78,10 @@ def delete_subjects(shared: Shared) -> Any:
     return {"deleted": len(names)}
 
 
-@router.put(f"{SUBJECTS}/{{subject:path}}")
-def rename_subject(shared: Shared, subject: str, body: Subject) -> Any:
-    is_taken = shared.gallery.number_of(body.subject) not in (None, shared.gallery.number_of(subject))
-    (shared.gallery.merge if is_taken else shared.gallery.rename)(subject, body.subject)
+@router.put(f"{SUBJECTS}/{{old:path}}")
+def rename_subject(shared: Shared, old: str, subject: Posted[Name]) -> Any:
+    is_taken = shared.gallery.number_of(subject) not in (None, shared.gallery.number_of(old))
+    (shared.gallery.merge if is_taken else shared.gallery.rename)(old, subject)
     return {"updated": True}
 
 

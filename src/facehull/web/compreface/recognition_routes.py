@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from facehull.face import Face
 from facehull.library.gallery import Gallery
@@ -13,18 +13,12 @@ from facehull.web.compreface.example_routes import Example
 from facehull.web.compreface.pictures import Pictures, Seen
 from facehull.web.compreface.similarity import similarity, subjects
 from facehull.web.context import Shared
+from facehull.web.schemas import Posted
 from facehull.web.uploads import SpoolingRoute
 
 router = APIRouter(route_class=SpoolingRoute)
-
-
-class Embeddings(BaseModel):
-    embeddings: list[list[float]] = Field(min_length=1)
-
-
-class SourceAndTargets(BaseModel):
-    source: list[float]
-    targets: list[list[float]] = Field(min_length=1)
+Embeddings = Posted[Annotated[list[list[float]], Field(min_length=1)]]
+Count = Annotated[int, Query(ge=-1)]
 
 
 @router.post("/recognition/recognize")
@@ -60,19 +54,19 @@ def verify(shared: Shared, sent: Pictures) -> Response:
 
 
 @router.post("/recognition/embeddings/recognize")
-def recognise_embeddings(shared: Shared, body: Embeddings, prediction_count: Annotated[int, Query(ge=-1)] = 1) -> Any:
-    found = ((each, shared.gallery.candidates(each)[0]) for each in body.embeddings)
+def recognise_embeddings(shared: Shared, embeddings: Embeddings, prediction_count: Count = 1) -> Any:
+    found = ((each, shared.gallery.candidates(each)[0]) for each in embeddings)
     return {"result": [{"embedding": each, "similarities": subjects(who, prediction_count)} for each, who in found]}
 
 
 @router.post("/recognition/embeddings/faces/{image_id}/verify")
-def verify_embeddings_with_example(shared: Shared, example: Example, body: Embeddings) -> Any:
-    return _compared_embeddings(shared.gallery, example.described(shared.gallery), body.embeddings)
+def verify_embeddings_with_example(shared: Shared, example: Example, embeddings: Embeddings) -> Any:
+    return _compared_embeddings(shared.gallery, example.described(shared.gallery), embeddings)
 
 
 @router.post("/verification/embeddings/verify")
-def verify_embeddings(shared: Shared, body: SourceAndTargets) -> Any:
-    return _compared_embeddings(shared.gallery, body.source, body.targets)
+def verify_embeddings(shared: Shared, source: Posted[list[float]], targets: Embeddings) -> Any:
+    return _compared_embeddings(shared.gallery, source, targets)
 
 
 def _compared(gallery: Gallery, source: Face, seen: Seen) -> list[dict[str, Any]]:

@@ -3,64 +3,64 @@
 from fastapi import APIRouter
 
 from facehull.results import Correction
-from facehull.web import schemas
 from facehull.web.context import Shared
+from facehull.web.schemas import Name, Numbers, Posted, Who
 
 router = APIRouter(tags=["decisions"])
 
 
 @router.post("/name")
-def name(shared: Shared, body: schemas.NamedSelection) -> Correction:
+def name(shared: Shared, name: Posted[Name], faces: Numbers = (), groups: Numbers = ()) -> Correction:
     """Say that these faces and groups are that person."""
-    return shared.gallery.name(body.name, faces=body.faces, groups=body.groups)
+    return shared.gallery.name(name, faces=faces, groups=groups)
 
 
 @router.post("/reject")
-def reject(shared: Shared, body: schemas.Rejection) -> Correction:
+def reject(shared: Shared, name: Posted[Who], faces: Numbers = (), groups: Numbers = ()) -> Correction:
     """Say that these faces and groups are not that person."""
-    return shared.gallery.reject(body.name, faces=body.faces, groups=body.groups)
+    return shared.gallery.reject(name, faces=faces, groups=groups)
 
 
 @router.post("/restore")
-def restore(shared: Shared, body: schemas.Restoring) -> Correction:
+def restore(shared: Shared, faces: Numbers = (), name: Posted[Who | None] = None) -> Correction:
     """Take back that these faces are not that person, or all their rejections."""
-    return shared.gallery.restore(body.faces, body.name)
+    return shared.gallery.restore(faces, name)
 
 
 @router.post("/move")
-def move(shared: Shared, body: schemas.Moving) -> Correction:
+def move(shared: Shared, into: Posted[int], faces: Numbers = ()) -> Correction:
     """Say that these faces belong in that group."""
-    return shared.gallery.move(body.faces, body.into)
+    return shared.gallery.move(faces, into)
 
 
 @router.post("/hide")
-def hide(shared: Shared, body: schemas.Selection) -> Correction:
+def hide(shared: Shared, faces: Numbers = (), groups: Numbers = ()) -> Correction:
     """Say that these faces and groups are of no interest."""
-    return shared.gallery.hide(faces=body.faces, groups=body.groups)
+    return shared.gallery.hide(faces=faces, groups=groups)
 
 
 @router.post("/unhide")
-def unhide(shared: Shared, body: schemas.Selection) -> Correction:
+def unhide(shared: Shared, faces: Numbers = (), groups: Numbers = ()) -> Correction:
     """Bring back hidden faces and groups."""
-    return shared.gallery.unhide(faces=body.faces, groups=body.groups)
+    return shared.gallery.unhide(faces=faces, groups=groups)
 
 
 @router.post("/split")
-def split(shared: Shared, body: schemas.Faces) -> Correction:
+def split(shared: Shared, faces: Numbers = ()) -> Correction:
     """Take faces out of their groups for good. Two or more make a new group."""
-    return shared.gallery.split(body.faces)
+    return shared.gallery.split(faces)
 
 
 @router.post("/join")
-def join(shared: Shared, body: schemas.Joining) -> Correction:
+def join(shared: Shared, group: Posted[int], into: Posted[int]) -> Correction:
     """Say that two groups are one person."""
-    return shared.gallery.join(body.group, body.into)
+    return shared.gallery.join(group, into)
 
 
 @router.post("/person/unname")
-def unname(shared: Shared, body: schemas.Naming) -> Correction:
+def unname(shared: Shared, name: Posted[Name]) -> Correction:
     """Take the name off a person, who stays as a group."""
-    return shared.gallery.unname(body.name)
+    return shared.gallery.unname(name)
 
 
 @router.post("/undo")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from facehull.errors import UnreadableError, UsageError
 from facehull.library.gallery import OpenFile
@@ -17,11 +17,13 @@ from facehull.web import page_schemas as schemas
 from facehull.web.context import Shared
 from facehull.web.jobs.drops import Drop
 from facehull.web.responses import JPEG, jpeg, of_type
+from facehull.web.schemas import Keys, Name, Posted
 from facehull.web.wording import said_on_the_web
 
 router = APIRouter(prefix="/files/{file}", tags=["pages"])
 FileKey = Annotated[str, StringConstraints(pattern=r"^([0-9a-f]{16}-)?[0-9]{1,18}$")]
-Second = Annotated[float, Query(ge=0, le=1e7)]
+Second = Annotated[float, Field(ge=0, le=1e7)]
+Box = tuple[float, float, float, float]
 
 
 def open_file(shared: Shared, file: FileKey) -> OpenFile:
@@ -84,18 +86,20 @@ def reasons(file: File, key: int) -> FaceRecord | None:
 
 
 @router.post("/name")
-def name_faces(file: File, body: schemas.NamedKeys) -> Correction:
+def name_faces(file: File, name: Posted[Name], keys: Keys) -> Correction:
     """Say who these faces are. Of a dropped file, they alone are stored."""
-    return file.name(body.name, body.keys)
+    return file.name(name, keys)
 
 
 @router.post("/reject")
-def reject_faces(file: File, body: schemas.RejectedKeys) -> Correction:
+def reject_faces(file: File, person: Posted[int], keys: Keys) -> Correction:
     """Say that these faces are not the person with that number."""
-    return file.reject(body.person, body.keys)
+    return file.reject(person, keys)
 
 
 @router.post("/box")
-def name_box(shared: Shared, file: File, body: schemas.DrawnBox) -> Correction:
+def name_box(
+    shared: Shared, file: File, name: Posted[Name], box: Posted[Box], at: Posted[Second | None] = None
+) -> Correction:
     """Name a face that was missed."""
-    return shared.gallery.name_box(body.name, file.item(), body.box, at=body.at)
+    return shared.gallery.name_box(name, file.item(), box, at=at)

@@ -10,7 +10,7 @@ from facehull.results import Added
 from facehull.web import schemas
 from facehull.web.context import AS_JOB, AsJob, Shared
 from facehull.web.responses import JPEG, jpeg
-from facehull.web.schemas import NameQuery, Offset
+from facehull.web.schemas import Name, NameQuery, Offset, Posted
 from facehull.web.uploads import SpoolingRoute, items_from
 
 router = APIRouter(tags=["people"], route_class=SpoolingRoute)
@@ -25,20 +25,15 @@ def list_people(
     page = []
     for person in found[offset : offset + limit]:
         shown = shared.gallery.exemplars(person.name or "")
-        page.append(
-            {
-                **person_record(person),
-                "exemplars": [each.id for each in shown],
-                "moments": [each.time for each in shown],
-            }
-        )
+        exemplars = {"exemplars": [each.id for each in shown], "moments": [each.time for each in shown]}
+        page.append({**person_record(person), **exemplars})
     return {"total": len(found), "people": page}
 
 
 @router.post("/people", response_model=Added, responses=AS_JOB)
 def add_person(
     shared: Shared,
-    name: Annotated[schemas.Name, Form()],
+    name: Annotated[Name, Form()],
     files: list[UploadFile],
     face: Annotated[int | None, Query(ge=1, description="Which of several people to take.")] = None,
     job: AsJob = False,
@@ -68,28 +63,32 @@ def remove_person(shared: Shared, name: NameQuery) -> None:
 
 
 @router.post("/person/rename", status_code=204)
-def rename_person(shared: Shared, body: schemas.Renaming) -> None:
+def rename_person(shared: Shared, name: Posted[Name], new_name: Posted[Name]) -> None:
     """Give a person another name."""
-    shared.gallery.rename(body.name, body.new_name)
+    shared.gallery.rename(name, new_name)
 
 
 @router.post("/person/merge", status_code=204)
-def merge_people(shared: Shared, body: schemas.Merging) -> None:
-    """Merge one person into another, or undo that."""
-    if body.undo:
-        shared.gallery.unmerge(body.name, body.into, new_name=body.new_name)
+def merge_people(
+    shared: Shared,
+    name: Posted[Name],
+    into: Posted[Name],
+    undo: Posted[bool] = False,
+    new_name: Posted[Name | None] = None,
+) -> None:
+    """Merge one person into another, or undo that: with a `new_name`, if someone else has taken `name`."""
+    if undo:
+        shared.gallery.unmerge(name, into, new_name=new_name)
     else:
-        shared.gallery.merge(body.name, body.into)
+        shared.gallery.merge(name, into)
 
 
 @router.post("/person/reject", status_code=204)
 def reject_face(
     shared: Shared,
-    name: Annotated[schemas.Name, Form()],
+    name: Annotated[Name, Form()],
     file: UploadFile,
-    at: Annotated[
-        float | None, Query(ge=0, description="In a clip: a moment of the mistaken track, in seconds.")
-    ] = None,
+    at: Annotated[float | None, Query(ge=0, description="In a clip: a second of the mistaken track.")] = None,
 ) -> None:
     """Record "this is not NAME" of the uploaded face that is most like them."""
     items, resources = items_from([file])

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, UploadFile
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Body, Query, UploadFile
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from facehull.options import Progress
@@ -11,21 +11,12 @@ from facehull.outputs.records import FileRecord, file_record
 from facehull.results import Verdict
 from facehull.scanning.drawn import box_from
 from facehull.web.context import AS_JOB, AsJob, Shared
+from facehull.web.schemas import Posted
 from facehull.web.uploads import SpoolingRoute, items_from, refuse_if_none_was_read
 
 router = APIRouter(tags=["recognition"], route_class=SpoolingRoute)
-Space = Annotated[str | None, Field(description="As `/detect` gave it. It must be the gallery's.")]
-
-
-class KeptDescriptors(BaseModel):
-    descriptors: list[list[float]]
-    space: Space = None
-
-
-class TwoSides(BaseModel):
-    a: list[float] | list[list[float]]
-    b: list[float] | list[list[float]]
-    space: Space = None
+Space = Annotated[str | None, Body(description="As `/detect` gave it. It must be the gallery's.")]
+Side = Posted[list[float] | list[list[float]]]
 
 
 class Named(BaseModel):
@@ -84,12 +75,12 @@ def detect(
 
 
 @router.post("/descriptors/identify", response_model=list[Named])
-def identify_descriptors(shared: Shared, body: KeptDescriptors) -> Any:
+def identify_descriptors(shared: Shared, descriptors: Posted[list[list[float]]], space: Space = None) -> Any:
     """Name each of these descriptors."""
-    return list(map(vars, shared.gallery.identify_descriptors(body.descriptors, space=body.space)))
+    return list(map(vars, shared.gallery.identify_descriptors(descriptors, space=space)))
 
 
 @router.post("/descriptors/compare")
-def compare_descriptors(shared: Shared, body: TwoSides) -> Verdict:
+def compare_descriptors(shared: Shared, a: Side, b: Side, space: Space = None) -> Verdict:
     """Whether two descriptors, or two lists of them, are of the same person."""
-    return shared.gallery.compare(body.a, body.b, space=body.space)
+    return shared.gallery.compare(a, b, space=space)

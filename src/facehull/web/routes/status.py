@@ -6,10 +6,11 @@ from typing import Any
 from fastapi import APIRouter
 
 from facehull.names import storable
-from facehull.results import Correction
+from facehull.results import Correction, Question
 from facehull.web import page_schemas as schemas
 from facehull.web.context import Shared
 from facehull.web.jobs.queue import Job
+from facehull.web.schemas import Name, Posted
 
 router = APIRouter(tags=["pages"])
 _FRESH_QUESTIONS_WITHIN = 0.08
@@ -47,15 +48,15 @@ def review(shared: Shared) -> Any:
 
 
 @router.post("/review/answer")
-def answer(shared: Shared, body: schemas.Answer) -> Correction:
+def answer(shared: Shared, question: Posted[Question], yes: Posted[bool]) -> Correction:
     """Say yes or no to a question of `GET /review`."""
-    return shared.gallery.answer(body.question, body.yes)
+    return shared.gallery.answer(question, yes)
 
 
 @router.post("/review/skip", status_code=204)
-def skip(shared: Shared, body: schemas.Skipping) -> None:
+def skip(shared: Shared, key: Posted[Name | None] = None) -> None:
     """Leave out a question for as long as the server runs. Without a `key`, ask all the skipped ones again."""
-    shared.background.skip(body.key)
+    shared.background.skip(key)
 
 
 @router.get("/jobs/{job}", tags=["jobs"])

@@ -24,11 +24,12 @@ from facehull.web.context import Shared
 from facehull.web.jobs.drops import Drop
 from facehull.web.jobs.queue import Job
 from facehull.web.responses import archive, of_type
-from facehull.web.schemas import Name
+from facehull.web.schemas import Keys, Name, Posted
 from facehull.web.uploads import Part, Spool, SpoolingRoute, items_from
 from facehull.web.wording import said, said_on_the_web
 
 router = APIRouter(tags=["pages"], route_class=SpoolingRoute)
+People = Posted[tuple[Name, ...]]
 
 
 @dataclass
@@ -67,31 +68,31 @@ def dropped(shared: Shared, job: str) -> Any:
     outcomes = {each.source: each for each in held.added.files} if held.added else {}
     files = []
     for place, file in enumerate(each.describe() for each in held.files.copy()):
-        record, outcome = (
-            file_record(replace(file, error=file.error and said_on_the_web(file.error))),
-            outcomes.get(file.source),
-        )
+        record = file_record(replace(file, error=file.error and said_on_the_web(file.error)))
+        outcome = outcomes.get(file.source)
         files.append({**record, "file": f"{job}-{place}", "status": outcome and outcome.status})
     return {"name": held.name, "looks_like": held.looks_like, "passed_over": held.passed_over, "files": files}
 
 
 @router.post("/downloads", status_code=202)
-def prepare_download(shared: Shared, body: schemas.Downloading) -> Job:
+def prepare_download(
+    shared: Shared, name: Posted[Name], files: Keys, redact: Posted[bool] = False, keep: People = (), only: People = ()
+) -> Job:
     """Make indexed files ready for `GET /downloads/JOB`, as they are or redacted. The result lists those left out."""
-    held, resources = Download(body.name), ExitStack()
+    held, resources = Download(name), ExitStack()
     spool = resources.enter_context(Spool().held())
 
     def work(progress: Progress) -> dict[str, Any]:
-        found, problems = _originals(shared.gallery, list(dict.fromkeys(body.files)), progress)
-        if body.redact:
-            problems += _redact(shared.gallery.consent(body.keep, body.only), found, spool, held.copies, progress)
+        found, problems = _originals(shared.gallery, list(dict.fromkeys(files)), progress)
+        if redact:
+            problems += _redact(shared.gallery.consent(keep, only), found, spool, held.copies, progress)
         else:
             held.originals += found
         if not (held.originals or held.copies):
             raise UsageError(f"there is nothing to download: {problems[0].source}: {problems[0].cause}")
         return {"files": len(held.originals) + len(held.copies), "problems": said(problems)}
 
-    return shared.jobs.start(work, resources, Job(kind="download", title=body.name), held=held)
+    return shared.jobs.start(work, resources, Job(kind="download", title=name), held=held)
 
 
 @router.get("/downloads/{job}", **of_type("application/zip"))
