@@ -150,7 +150,8 @@ def plot_curves(name, axis, steps, curves):
 def draw_hull_growth(points, path, steps=(2, 3, 4, 5, 6, 10)):
     """The paper's figure 2, for points in the plane. The last panel shows one point as a mix of its archetypes."""
     corners = points[seek_archetypes(points, steps[-1])]
-    with chart(path, 2, -(-len(steps) // 2), (3, 3), xticks=[], yticks=[], aspect="equal") as panels:
+    columns = -(-len(steps) // 2)
+    with chart(path, (3 * columns, 6), (2, columns), xticks=[], yticks=[], aspect="equal") as panels:
         for panel, count in zip(panels.ravel(), steps, strict=False):
             try:
                 ring = ConvexHull(corners[:count]).vertices

@@ -39,9 +39,8 @@ class Setup:
     def completed(self) -> "Setup":
         """With the defaults filled in."""
         engine = self.engine or "neural"
-        return replace(
-            self, engine=engine, descriptor=self.descriptor or (CUSTOM if self.network else ENGINE_DESCRIPTORS[engine])
-        )
+        descriptor = self.descriptor or (CUSTOM if self.network else ENGINE_DESCRIPTORS[engine])
+        return replace(self, engine=engine, descriptor=descriptor)
 
 
 @dataclass(frozen=True)
@@ -78,9 +77,8 @@ class Options:
 
     @property
     def setup(self) -> Setup:
-        return Setup(
-            self.engine, self.descriptor, optional_path(self.models), optional_path(self.network), self.aligned
-        )
+        models, network = optional_path(self.models), optional_path(self.network)
+        return Setup(self.engine, self.descriptor, models, network, self.aligned)
 
     def rate_or(self, default: float = STRANGER_RATE) -> float:
         return default if self.stranger_rate is None else self.stranger_rate

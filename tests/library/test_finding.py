@@ -122,7 +122,7 @@ def test_packed_faces_follow_the_library(models, archive, tmp_path, orl, monkeyp
         Image.fromarray(side_by_side(orl[12][3])).save(archive / "new.jpg")
         with gallery._database.reading() as connection:
             stored = [
-                packs._read(connection, block, fitted_population("sface")) for block in packs.read_tokens(connection)
+                packs._read(connection, block, fitted_population("sface")) for block in packs.stored_tokens(connection)
             ]
         erased = first.appearances[0].id if first.appearances[0].id < 8 else second.appearances[0].id
         code = next(pack.codes[pack.faces == erased].tobytes() for pack in stored if erased in pack.faces)

@@ -208,3 +208,11 @@ def test_thousands_of_small_strangers_make_no_group_and_no_questions(models, dat
         for face in sorted(widths, key=widths.get)[-30:]:
             gallery.name(f"person {face}", faces=face)
         assert min((widths[face] for each in gallery.questions() for face in each.faces), default=24) >= 24
+
+
+def test_the_command_that_a_doubt_names_works_on_a_face_that_is_only_guessed(library):
+    library.name("Ada", faces=seen(library)["a0"].id)
+    assert (guessed := seen(library)["a1"]).label is None
+    assert library.keep(guessed.id).faces == (guessed.id,) and seen(library)["a1"].label == "is"
+    with pytest.raises(facehull.UnknownPersonError, match="has no name"):
+        library.keep(seen(library)["c0"].id)

@@ -129,7 +129,7 @@ def test_every_route_is_guarded_and_refuses_bad_bodies_in_comprefaces_form(clien
         for module in (example_routes, recognition_routes)
         for route in module.router.routes
         for method in route.methods
-        if "subject:" not in route.path
+        if ":path" not in route.path
     ] + [("PUT", "recognition/subjects/a"), ("DELETE", "recognition/subjects/a")]
     assert len(routes) > 20
 

@@ -16,6 +16,9 @@ def long_recording(orl, tmp_path_factory):
 
 
 def test_review_is_answered_by_keyboard(app):
+    # The stranger is just worth a question while there is a fourth name, and that list may outlast the name.
+    stranger = app.get(f"files/{app.file_number('stranger.jpg')}")["faces"][0]["id"]
+    app.client.post("/api/hide", json={"faces": [stranger]})
     app.follow("Review")
     expect(app.page.get_by_role("combobox")).to_be_focused()
     for key in ("M", "Home", "Delete", "Delete"):

@@ -11,7 +11,7 @@ import warnings
 import typer
 
 from facehull import __version__
-from facehull.cli import correcting, detecting, finding, library, managing, recognising, research, serving, taking_away
+from facehull.cli import correcting, finding, library, managing, recognising, research, serving, taking_away
 from facehull.cli.output import FAILED, say
 from facehull.errors import FacehullError, FallbackWarning, cause_of
 
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for module in (library, finding, recognising, detecting, taking_away, correcting, managing, research, serving):
+for module in (library, finding, recognising, taking_away, correcting, managing, research, serving):
     app.add_typer(module.commands)
 
 

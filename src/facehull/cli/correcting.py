@@ -20,9 +20,7 @@ def name(
 ) -> None:
     """Say that faces or groups are NAME."""
     if (path is None) != (box is None) or (path and (face or group)):
-        raise UsageError(
-            "give --face NUMBER or --group NUMBER, or else a file with --box; `facehull add` enrols whole files"
-        )
+        raise UsageError("give --face NUMBER, --group NUMBER, or a file with --box; `facehull add` enrols whole files")
     with call.open() as gallery:
         if path is None or box is None:
             done = gallery.name(name, faces=face or (), groups=group or ())
@@ -118,11 +116,9 @@ def merge(
         raise UsageError("--as goes with --undo")
     with call.open() as gallery:
         gallery.faces(b)
-        action = (
-            f"take {a} out of {b} again" if undo else f"merge {count(len(gallery.faces(a)), 'face')} of {a} into {b}"
-        )
         if dry_run:
-            say(f"Would {action}.")
+            faces = "" if undo else count(len(gallery.faces(a)), "face")
+            say(f"Would take {a} out of {b} again." if undo else f"Would merge {faces} of {a} into {b}.")
         elif undo:
             gallery.unmerge(a, b, new_name=new_name)
             say(f"Took {a} out of {b} again{f', as {new_name}' if new_name else ''}.")

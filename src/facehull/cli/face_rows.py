@@ -64,6 +64,5 @@ def _where(face: Face) -> str:
 
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}" if minutes >= 60 else f"{minutes}:{tenths / 10:04.1f}"
-    )
+    whole = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{whole}:{tenths / 10:04.1f}"

@@ -45,18 +45,18 @@ def find(
     if (copy and link) or (only_paths and (call.as_json or call.as_csv)):
         raise UsageError("choose one of --copy and --link, and one of --paths, --json and --csv")
     results = face_results(["group", "person"], call, ["face", "label", "score", "confidence", *["sure"] * bool(like)])
-    wish: dict[str, Any] = {"with_": with_, "without": without, "from_": from_, "to": to}
-    wish |= {"each_copy": each_copy, "remember": not no_memory}
+    filters: dict[str, Any] = {"with_": with_, "without": without, "from_": from_, "to": to}
+    filters |= {"each_copy": each_copy, "remember": not no_memory}
     with call.open() as gallery:
         if like is not None:
             if name and not os.path.lexists(name):
                 raise UsageError(f"there is no file or folder {name!r}; with --like, a name goes after --with")
-            files = gallery.find_like(like, [name, *(paths or ())] if name else None, face=face, top=top, **wish)
+            files = gallery.find_like(like, [name, *(paths or ())] if name else None, face=face, top=top, **filters)
         else:
             _check_words(gallery, name or "", paths or [])
             if xmp and not paths:
                 gallery.index()
-            files = gallery.find(name or "", paths or None, alone=alone, limit=top, **wish)
+            files = gallery.find(name or "", paths or None, alone=alone, limit=top, **filters)
         to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
     found = [file for file in files if file.appearances]
     if only_paths:
@@ -88,9 +88,8 @@ def _check_words(gallery: "facehull.Gallery", name: str, paths: list[str]) -> No
         elif all(name_key(word[:200]) in known for word in words):
             meant = [name, *(part for word in words for part in ("--with", word))]
         if meant:
-            raise UsageError(
-                f"there is no file or folder {words[0]!r}; did you mean `facehull find {join(meant + rest)} ...`?"
-            )
+            command = f"facehull find {join(meant + rest)} ..."
+            raise UsageError(f"there is no file or folder {words[0]!r}; did you mean `{command}`?")
 
 
 def _print_paths(files: Sequence[MediaFile]) -> None:

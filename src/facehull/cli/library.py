@@ -131,9 +131,8 @@ def _print_account(account: Indexed) -> None:
     found = [f"{name} ({faces})" for name, faces in list(account.found.items())[:_MOST_NAMED]]
     found += [f"{len(account.found) - _MOST_NAMED} more people"] if len(account.found) > _MOST_NAMED else []
     if account.groups:
-        found.append(
-            f"{count(sum(account.groups.values()), 'face')} in {count(len(account.groups), 'group')} without a name"
-        )
+        faces, groups = sum(account.groups.values()), len(account.groups)
+        found.append(f"{count(faces, 'face')} in {count(groups, 'group')} without a name")
     found += [f"{count(account.loose, 'face')} in no group"] if account.loose else []
     if found:
         print(plain(f"Found: {', '.join(found)}."))

@@ -23,8 +23,7 @@ def list_(call: o.Call) -> None:
 
     database = Database(gallery_path(call.gallery))  # A Gallery would load NumPy, and take twice as long.
     database.open()
-    with database.reading() as connection:
-        people, settings = list_people(connection), read_settings(connection)
+    people, settings = database.read(list_people), database.read(read_settings)
     with call.results(["name", "faces", "files", "number"]) as results:
         for person in people:
             results.add(person_record(person), [person.name, person.faces, person.files, person.number])
@@ -48,13 +47,10 @@ def show(
         exemplars = {face.id for face in known.exemplars(name)}
         with call.results(["face", "role", "source", "time"]) as results:
             for face in known.faces(name):
-                role = (
-                    f"set aside: {face.set_aside}" if face.set_aside else "exemplar" if face.id in exemplars else None
-                )
-                results.add(
-                    {**face_record(face), "exemplar": face.id in exemplars},
-                    [face.id, role, face.source, face.time and round(face.time, 2)],
-                )
+                is_exemplar = face.id in exemplars
+                role = f"set aside: {face.set_aside}" if face.set_aside else "exemplar" if is_exemplar else None
+                row = [face.id, role, face.source, face.time and round(face.time, 2)]
+                results.add({**face_record(face), "exemplar": is_exemplar}, row)
         if exemplars:
             say(f"Wrote {draw_exemplars(known, name, out)}")
         for path in draw_manifold(known, name, out) if plots else ():
@@ -79,17 +75,12 @@ def remove(
             chosen = _faces_of(gallery, name, chosen, photo or [])
         if chosen:
             erased = gallery.remove_faces(chosen, dry_run=dry_run)
+        elif name is None:
+            erased = gallery.remove_group(group or 0, dry_run=dry_run)
         else:
-            erased = (
-                gallery.remove_group(group or 0, dry_run=dry_run)
-                if name is None
-                else gallery.remove(name, dry_run=dry_run)
-            )
-    what = (
-        f"{count(erased, 'face')}{f' of {name}' if name else ''}"
-        if chosen
-        else f"{whole}, with {count(erased, 'face')}"
-    )
+            erased = gallery.remove(name, dry_run=dry_run)
+    faces = count(erased, "face")
+    what = f"{whole}, with {faces}" if not chosen else f"{faces} of {name}" if name else faces
     say(f"Would remove {what}." if dry_run else f"Removed {what}. This cannot be undone.")
 
 
@@ -112,11 +103,10 @@ def check(
             results.add(face, [face["name"], face["id"], face["reason"], face["source"]])
         for twins in findings["twins"]:
             results.add(twins, [twins["names"][0], None, f"is probably also enrolled as {twins['names'][1]}", None])
-    say(
-        "Settle these with `check --keep FACE`, `reject NAME --face FACE` and `merge A B`."
-        if findings["faces"] or findings["twins"]
-        else "Nothing looks wrong. `facehull check NAME` looks for more faces of one person."
-    )
+    if findings["faces"] or findings["twins"]:
+        say("Settle these with `check --keep FACE`, `reject NAME --face FACE` and `merge A B`.")
+    else:
+        say("Nothing looks wrong. `facehull check NAME` looks for more faces of one person.")
 
 
 @commands.add(*o.GALLERY, *_REBUILT, "jobs")
@@ -162,8 +152,5 @@ def _print_suggestions(call: o.Call, name: str, suggestions: list[Suggestion]) -
     with call.results(["group", "faces", "face", "score", "source"]) as results:
         for each in map(suggestion_record, suggestions):
             results.add(each, [each["group"], each["faces"], each["id"], each["score"], each["source"]])
-    say(
-        f"These may be {name}. Answer with `name NAME` or `reject NAME`, and `--group NUMBER` or `--face NUMBER`."
-        if suggestions
-        else f"No other face looks like {name}."
-    )
+    advice = "Answer with `name NAME` or `reject NAME`, and `--group NUMBER` or `--face NUMBER`."
+    say(f"These may be {name}. {advice}" if suggestions else f"No other face looks like {name}.")

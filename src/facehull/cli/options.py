@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,8 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import facehull
-from facehull.cli.output import Results, showing_progress
-from facehull.options import Progress
+from facehull.cli.output import ProgressDisplay, Results
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, clips or folders.")]
 OptionalPaths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Photos, clips or folders.")]
@@ -56,18 +55,11 @@ class Call:
     gallery: Path | None
     as_json: bool
     as_csv: bool
-
-    @contextmanager
-    def opening(self, **replaced: Any) -> "Iterator[tuple[facehull.Gallery, Progress]]":
-        with (
-            showing_progress() as progress,
-            facehull.Gallery(self.gallery, **self.options | replaced, progress=progress) as gallery,
-        ):
-            yield gallery, progress
+    progress: ProgressDisplay
 
     @contextmanager
     def open(self, **replaced: Any) -> "Iterator[facehull.Gallery]":
-        with self.opening(**replaced) as (gallery, _):
+        with closing(self.progress), facehull.Gallery(self.gallery, **self.options | replaced) as gallery:
             yield gallery
 
     def results(self, columns: Sequence[str]) -> Results:
@@ -83,7 +75,9 @@ class Commands(Typer):
             def run(**given: Any) -> None:
                 shared = {name: given.pop(name) for name in set(names)}
                 gallery, as_json, as_csv = (shared.pop(name, None) for name in ("gallery", "json", "csv"))
-                command(Call(shared, gallery, bool(as_json), bool(as_csv)), **given)
+                with closing(progress := ProgressDisplay()):
+                    shared["progress"] = progress
+                    command(Call(shared, gallery, bool(as_json), bool(as_csv), progress), **given)
 
             own = list(inspect.signature(command).parameters.values())[1:]
             parameters = own + [_parameter(name, *_SHARED[name]) for name in _SHARED if name in names]

@@ -8,14 +8,13 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
 import typer
 
 from facehull.errors import UsageError
-from facehull.results import Added, Correction, Problem
+from facehull.results import Correction, Problem
 
 DIFFERENT, FAILED = 1, 2
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -66,22 +65,6 @@ def say_doubts(correction: Correction) -> None:
         say(f"{question.doubt} If so, run `facehull {yes}`; if not, `facehull reject {name} {no}` or `facehull undo`.")
     if correction.questions[_MOST_DOUBTS:]:
         say("`facehull check` lists the other doubts.")
-
-
-def say_added(added: Added) -> None:
-    say_problems(added.unreadable, "Cannot read ")
-    say_problems(added.skipped, "Skipped ")
-    say_problems(added.set_aside, "Set aside ")
-    for file in added.files:
-        if file.status == "enrolled" and file.note:
-            say(f"In {file.source}, {file.note}; --face NUMBER chooses another.")
-    for name in added.mixed:
-        say(f"The photos of {name} seem to show several people, or ages far apart. Look at `facehull show`.")
-    if added.set_aside:
-        say("To use a face that was set aside, run `facehull check --keep FACE`.")
-    if added.already_there:
-        say(f"{count(added.already_there, 'file')} had been enrolled already.")
-    say_passed_over(added.passed_over)
 
 
 class Results:
@@ -146,12 +129,10 @@ def _spreadsheet_text(text: str) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text
-    )
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
 
 
-class _Progress:
+class ProgressDisplay:
     """Silent for short work; then a bar on a terminal, or an occasional line in a log."""
 
     def __init__(self) -> None:
@@ -180,16 +161,8 @@ def _start_bar() -> Any:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(
-        console=Console(stderr=True, soft_wrap=True),
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        refresh_per_second=4,
-    )
+    console = Console(stderr=True, soft_wrap=True)
+    bar = Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty(), refresh_per_second=4)
     bar.add_task("")
     bar.start()
     return bar
-
-
-def showing_progress() -> "closing[_Progress]":
-    return closing(_Progress())

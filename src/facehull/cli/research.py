@@ -6,7 +6,7 @@ from typing import Any
 
 import facehull
 from facehull.cli import options as o
-from facehull.cli.output import count, finish, say, say_problems, showing_progress
+from facehull.cli.output import count, finish, say, say_problems
 from facehull.options import Options
 
 commands = o.Commands()
@@ -40,20 +40,18 @@ def train(
     pictures: Path | None = o.option("--pictures DIR", "Draw the archetype faces and the block weights."),
 ) -> None:
     """Learn an Archetype Hull Ranking model. Run again, it resumes after an interruption."""
-    with showing_progress() as progress:
-        done = facehull.train(
-            paths,
-            output,
-            labels=False if no_labels else None,
-            archetypes=archetypes,
-            selector=selector,
-            alpha=alpha,
-            block_sharpness=block_sharpness,
-            seed=seed,
-            pictures=pictures,
-            **call.options,
-            progress=progress,
-        )
+    done = facehull.train(
+        paths,
+        output,
+        labels=False if no_labels else None,
+        archetypes=archetypes,
+        selector=selector,
+        alpha=alpha,
+        block_sharpness=block_sharpness,
+        seed=seed,
+        pictures=pictures,
+        **call.options,
+    )
     say_problems(done.unreadable, "Cannot read ")
     if done.archetypes < max(done.people, 30):
         say(f"{count(done.archetypes, 'archetype')} a block are too few to tell people apart; use more faces, or -m.")
@@ -90,16 +88,14 @@ def evaluate(
     """Measure identification, verification and the open set on photos sorted by person."""
     from facehull.core.ranking import RankingSettings
     from facehull.research.evaluate import Evaluation, save_reports
-    from facehull.research.systems import BASELINES, votes_by
+    from facehull.research.systems import BASELINES, systems_asked
 
     results = call.results(["protocol", "system", "figure", "%", "95% interval"])
-    with showing_progress() as progress:
-        options = Options(**call.options, progress=progress)
-        votes, settings = votes_by(exemplars or (), subspace or ()), RankingSettings(archetypes, selector, alpha)
-        default = [] if votes else ["ranking" if options.model else "hull"]
-        systems = [*(method or default), *(BASELINES if baselines else ())]
-        evaluation = Evaluation(options, systems, train=train, labels=not no_labels, settings=settings, votes=votes)
-        reports = evaluation.on_pairs(folder, pairs) if pairs else evaluation.on_folder(folder, probe, enrol)
+    options = Options(**call.options)
+    default = [] if exemplars or subspace else ["ranking" if options.model else "hull"]
+    systems = systems_asked([*(method or default), *(BASELINES if baselines else ())], exemplars or (), subspace or ())
+    evaluation = Evaluation(options, systems, train, not no_labels, RankingSettings(archetypes, selector, alpha))
+    reports = evaluation.on_pairs(folder, pairs) if pairs else evaluation.on_folder(folder, probe, enrol)
     say_problems(evaluation.unreadable, "Cannot read ")
     with results:
         rows = [
@@ -126,17 +122,14 @@ def calibrate(
     network: Path = o.option("--network DIR", "The folder with your ONNX network.", ...),
 ) -> None:
     """Calibrate an embedding network of your own on photos sorted by person."""
-    with showing_progress() as progress:
-        done = facehull.calibrate(folder, network, **call.options, progress=progress)
+    done = facehull.calibrate(folder, network, **call.options)
     say_problems(done.unreadable, "Cannot read ")
     say(f"Wrote {done.path}. Of {done.people} people, each lies {done.separation} standard deviations from the others.")
     finish(done.unreadable)
 
 
 def _without_answers(report: dict[str, Any]) -> dict[str, Any]:
-    return {
-        system: {key: each for key, each in figures.items() if key != "answers"} for system, figures in report.items()
-    }
+    return {system: {key: row[key] for key in row if key != "answers"} for system, row in report.items()}
 
 
 def _counted(protocol: str, report: dict[str, Any]) -> str:

@@ -1,10 +1,10 @@
 """serve."""
 
+from contextlib import closing
 from pathlib import Path
 
-import facehull
 from facehull.cli import options as o
-from facehull.cli.output import say, showing_progress
+from facehull.cli.output import say
 from facehull.extras import require
 
 commands = o.Commands()
@@ -28,10 +28,10 @@ def serve(
         require(module, "web")
     from facehull.web.server import Listening, Server
 
-    with facehull.Gallery(call.gallery, **call.options) as known:
+    with call.open(progress=None) as known:
         server = Server(known, folder, Listening(host, port, allow_host or (), tls_cert, tls_key), max_upload * 10**6)
-        with showing_progress() as progress:
-            server.prepare(progress)
+        with closing(call.progress):
+            known.create(call.progress)  # Any trouble with the networks or the file is to show in the terminal.
         print(server.link, flush=True)
         how = "with ?token= and your FACEHULL_TOKEN after it" if server.is_service else "which holds the access token"
         say(f"Serving {known.path}. Open the link above, {how}; Ctrl+C stops.")

@@ -24,8 +24,8 @@ def redact(
     from facehull.outputs.redaction import redact_each
 
     copies, failed = 0, False
-    with call.opening() as (gallery, progress), call.results(["source", "copy", "hidden", "left visible"]) as results:
-        for each in redact_each(gallery.consent(keep, only), paths, out, progress):
+    with call.open() as gallery, call.results(["source", "copy", "hidden", "left visible"]) as results:
+        for each in redact_each(gallery.consent(keep, only), paths, out, call.progress):
             say_unreadable(each.source, each.error, in_part=bool(each.copy))
             seen = Counter(match.name or "unknown" for match in each.visible)
             visible = ", ".join(name + f" ({faces})" * (faces > 1) for name, faces in seen.items())
@@ -52,13 +52,13 @@ def timeline(
         for each in timelines:
             if each.error:
                 say(f"{each.source}: {each.error}")
-            rows = [
-                [each.source, who.name if call.as_csv else who.title, who.group, who.seconds, *when]
-                for who in each.people
-                for when in (
-                    who.spans if call.as_csv else [[", ".join(f"{clock(a)} to {clock(b)}" for a, b in who.spans)]]
-                )
-            ]
+            rows: list[list[object]] = []
+            for who in each.people:
+                if call.as_csv:
+                    rows += [[each.source, who.name, who.group, who.seconds, *span] for span in who.spans]
+                else:
+                    when = ", ".join(f"{clock(start)} to {clock(end)}" for start, end in who.spans)
+                    rows.append([each.source, who.title, who.group, who.seconds, when])
             results.add(timeline_record(each), *rows)
     for path in (path for each in timelines for path in each.written):
         say(f"Wrote {path}.")

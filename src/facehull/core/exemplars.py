@@ -1,6 +1,8 @@
 """Exemplars by agglomerative clustering on geodesic distances (Fan and Yeung, section 3.3)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,9 +44,8 @@ def extract_exemplars(
     check_choice("linkage", linkage, LINKAGES)
     if len(samples) <= count:
         return Exemplars(samples.copy(), np.arange(len(samples)), np.arange(len(samples)))
-    chosen = evenly_spaced(len(samples), max(MAX_CLUSTERED, count))
-    labels = _cut(cluster_tree(samples[chosen], n_neighbors=n_neighbors, epsilon=epsilon, linkage=linkage), count)
-    return summarise(samples, spread_labels(samples, chosen, labels))
+    tree = partial(cluster_tree, n_neighbors=n_neighbors, epsilon=epsilon, linkage=linkage)
+    return by_clustering(samples, count, lambda some: _cut(tree(some), count))
 
 
 def cluster_tree(X: Any, *, n_neighbors: int = 8, epsilon: float | None = None, linkage: str = "average") -> Matrix:
@@ -56,13 +57,14 @@ def cluster_tree(X: Any, *, n_neighbors: int = 8, epsilon: float | None = None, 
     check_choice("linkage", linkage, LINKAGES)
     if linkage == "mean":  # d_mean is between Euclidean means, so geodesic distances play no part in it.
         return hierarchy.linkage(samples, "centroid")
-    return hierarchy.linkage(
-        squareform(geodesic_distances(samples, n_neighbors, epsilon=epsilon), checks=False), linkage
-    )
+    distances = geodesic_distances(samples, n_neighbors, epsilon=epsilon)
+    return hierarchy.linkage(squareform(distances, checks=False), linkage)
 
 
-def summarise(samples: Matrix, labels: Indices) -> Exemplars:
-    """The exemplars of any clustering."""
+def by_clustering(samples: Matrix, count: int, cluster: Callable[[Matrix], Indices]) -> Exemplars:
+    """The exemplars of any clustering, which is given a bounded number of the rows."""
+    chosen = evenly_spaced(len(samples), max(MAX_CLUSTERED, count))
+    labels = spread_labels(samples, chosen, cluster(samples[chosen]))
     means, nearest = [], []
     for rows in group_rows(labels):
         members = samples[rows]

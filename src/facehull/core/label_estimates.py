@@ -16,9 +16,8 @@ def refined_codes(codes: csr_array, ranking_matrix: Matrix) -> csr_array:
 
     Where none is both, or their ranks sum to nothing, eq. 14 is undefined and the code itself stands in (eq. 13).
     """
-    return csr_array(
-        (_refine(codes.indptr, codes.indices, codes.data, ranking_matrix), codes.indices, codes.indptr), codes.shape
-    )
+    refined = _refine(codes.indptr, codes.indices, codes.data, ranking_matrix)
+    return csr_array((refined, codes.indices, codes.indptr), codes.shape)
 
 
 def fitting_error(labels: csr_array, estimates: csr_array) -> float:

@@ -74,9 +74,8 @@ class RankingBlock:
         """Rows whose inner products are eq. 11 or 12 (learned without labels), or eq. 13 or 15 (with them)."""
         if not self.classes:
             return codes @ diags_array(np.sqrt(self.inverse_degrees)) if basic else unit_rows(self.rank_vectors(codes))
-        return (codes if basic else refined_codes(codes, self.ranking_matrix)) @ indicator_matrix(
-            self.labels, self.classes
-        )
+        coefficients = codes if basic else refined_codes(codes, self.ranking_matrix)
+        return coefficients @ indicator_matrix(self.labels, self.classes)
 
     def state(self) -> State:
         return {name: np.asarray(getattr(self, name)) for name in self.__dataclass_fields__}
@@ -87,10 +86,8 @@ class RankingBlock:
         block = cls(**{name: value if value.ndim else value.item() for name, value in fields.items()})
         count = len(block.archetypes)
         # The kernels index these arrays without checking.
-        if block.ranking_matrix.shape != (count, count) or (
-            block.classes
-            and not (block.labels.shape == (count,) and 0 <= block.labels.min() <= block.labels.max() < block.classes)
-        ):
+        has_labels = block.labels.shape == (count,) and np.isin(block.labels, range(block.classes)).all()
+        if block.ranking_matrix.shape != (count, count) or (block.classes and not has_labels):
             raise ValueError("a block's arrays do not fit together")
         return block
 

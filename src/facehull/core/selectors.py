@@ -5,16 +5,9 @@ import warnings
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.exemplars import (
-    MAX_CLUSTERED,
-    Exemplars,
-    exemplar_count,
-    extract_exemplars,
-    spread_labels,
-    summarise,
-)
+from facehull.core.exemplars import Exemplars, by_clustering, exemplar_count, extract_exemplars, spread_labels
 from facehull.core.geodesic import geodesic_distances
-from facehull.core.samples import as_samples, check_count, evenly_spaced
+from facehull.core.samples import as_samples, check_count
 from facehull.core.subspaces import principal_axes
 from facehull.errors import check_choice
 
@@ -42,11 +35,10 @@ def select_exemplars(
     if selector == "random":
         rows = np.sort(np.random.default_rng(seed).choice(len(samples), count, replace=False))
         return Exemplars(samples[rows], rows, spread_labels(samples, rows, np.arange(count)))
-    chosen = evenly_spaced(len(samples), max(MAX_CLUSTERED, count))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Repeated frames make scikit-learn warn that it found fewer clusters.
-        labels = _cluster(samples[chosen], count, selector, check_count(n_neighbors, "n_neighbors"), epsilon, seed)
-    return summarise(samples, spread_labels(samples, chosen, labels))
+    neighbours = check_count(n_neighbors, "n_neighbors")
+    # Repeated frames make scikit-learn warn that it found fewer clusters.
+    with warnings.catch_warnings(action="ignore"):
+        return by_clustering(samples, count, lambda some: _cluster(some, count, selector, neighbours, epsilon, seed))
 
 
 def isomap(distances: Matrix, dimensions: int) -> Matrix:
@@ -70,14 +62,11 @@ def residual_variances(X: Matrix, dimensions: int = 10, n_neighbors: int = 8) ->
     geodesic = geodesic_distances(samples, n_neighbors)
 
     def curve(embedding: Matrix, distances: Matrix) -> Matrix:
-        return np.array(
-            [1 - np.corrcoef(pdist(embedding[:, : d + 1]), distances)[0, 1] ** 2 for d in range(dimensions)]
-        )
+        fits = [np.corrcoef(pdist(embedding[:, : d + 1]), distances)[0, 1] for d in range(dimensions)]
+        return 1 - np.square(fits)
 
-    return (
-        curve(principal_scores(samples, dimensions), pdist(samples)),
-        curve(isomap(geodesic, dimensions), squareform(geodesic, checks=False)),
-    )
+    by_pca = curve(principal_scores(samples, dimensions), pdist(samples))
+    return by_pca, curve(isomap(geodesic, dimensions), squareform(geodesic, checks=False))
 
 
 def _cluster(
@@ -89,9 +78,8 @@ def _cluster(
     if selector == "spectral":
         distances = geodesic_distances(samples, neighbours, epsilon=epsilon)
         # The paper's kernel exp(-d / 2 sigma^2), with 2 sigma^2 a quarter of the mean distance.
-        return spectral_clustering(
-            np.exp(-distances / (distances.mean() / 4 or 1)), n_clusters=count, random_state=seed
-        )
+        affinities = np.exp(-distances / (distances.mean() / 4 or 1))
+        return spectral_clustering(affinities, n_clusters=count, random_state=seed)
     if selector == "pca-kmeans":
         samples = principal_scores(samples, EMBEDDING_DIMENSIONS)
     elif selector == "isomap-kmeans":

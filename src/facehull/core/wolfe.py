@@ -60,11 +60,8 @@ def solve_rows(
             if steps == 0:
                 # The list may have been cut among archetypes that single precision cannot tell apart.
                 corral[size] = _steepest(gram, product, corral, weight, size, rough, level + margin * (size + 2), level)
-                if (
-                    corral[size] < 0
-                    or size == capacity
-                    or not _enter(gram, product, norm, corral, size, factor, solved)
-                ):
+                has_room = corral[size] >= 0 and size < capacity
+                if not (has_room and _enter(gram, product, norm, corral, size, factor, solved)):
                     break
                 weight[size] = 0.0
                 size = _settle(corral, weight, size + 1, factor, solved, columns, 0)

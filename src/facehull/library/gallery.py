@@ -83,6 +83,7 @@ class Gallery:
         self.path, self._updates = gallery_path(path), True
         self._session = Session(Database(self.path), Options(**options))
         self._database, self._judges = self._session.database, partial(due.required_judge, self._session)
+        self._read = self._database.read
         self._database.open()
 
     def __enter__(self) -> Self:
@@ -228,7 +229,7 @@ class Gallery:
         `sources` and `remember` are as for `group`. Copies of a picture are one result, unless `each_copy` is wanted.
         """
         query = Query((name,), listed(with_), listed(without), alone, *period(from_, to))
-        self._database.read(query.sql)  # A mistyped name is reported before any file is read.
+        self._read(query.sql)  # A mistyped name is reported before any file is read.
         with self._asking(sources, remember, progress) as scope:
             return by_person.files_with(scope, query, each_copy=each_copy, offset=offset, limit=limit)
 
@@ -289,39 +290,34 @@ class Gallery:
 
     def picture(self, face_id: int, time: float | None = None) -> bytes:
         """A face's crop, as JPEG; of a track, the one nearest to `time`."""
-        return self._database.read(stored_faces.read_picture, face_id, time)
+        return self._read(stored_faces.read_picture, face_id, time)
 
     def has_people(self) -> bool:
         """Whether there is anyone to name a face as."""
         return self._database.exists() and due.current_judge(self._session) is not None
 
     def people(self) -> list[Person]:
-        return self._database.read(people.list_people) if self._database.exists() else []
+        return self._read(people.list_people) if self._database.exists() else []
 
     def faces(self, name: str, *, source: PathLike | None = None) -> list[Appearance]:
         """The faces labelled as a person, or those of them from one file: known by its content, or else by its path."""
         if source is None:
-            return self._database.read(listings.labelled_as, name)
-        return self._database.read(by_person.labelled_from, name, source)
+            return self._read(listings.labelled_as, name)
+        return self._read(by_person.labelled_from, name, source)
 
     def exemplars(self, name: str) -> list[Appearance]:
         """The face nearest to each of the person's exemplars. A track may stand for several, each at its own `time`."""
         due.update_exemplars(self._session)
-        return self._database.read(by_person.exemplars_of, name)
+        return self._read(by_person.exemplars_of, name)
 
     def descriptors(self, name: str) -> Matrix:
         """The unit vectors that the person's exemplars are made from, one a row."""
-        known = self._database.read(
-            read_labelled, self._database.read(people.person_named, name), self._session.population()
-        )
+        known = self._read(read_labelled, self._read(people.person_named, name), self._session.population())
         return looks_of(known.directions[known.in_use])
 
     def merged_into(self, name: Who) -> list[str]:
         """The names that `unmerge` can take out of this person again."""
-        return [
-            former
-            for _, former in self._database.read(people.merged_names, self._database.read(people.person_meant, name))
-        ]
+        return [former for _, former in self._read(people.merged_names, self._read(people.person_meant, name))]
 
     def check(self) -> Findings:
         return checks.check(self._session)
@@ -431,7 +427,7 @@ class Gallery:
 
     def remove_group(self, group: int, *, dry_run: bool = False) -> int:
         """`remove`, by number."""
-        return erasing.erase(self._session, self._database.read(people.person_numbered, group), (), dry_run=dry_run)
+        return erasing.erase(self._session, self._read(people.person_numbered, group), (), dry_run=dry_run)
 
     def remove_faces(self, face_ids: Numbers, *, dry_run: bool = False, keep_people: bool = False) -> int:
         """Erase faces, with their copies. A person left with no labelled face goes too, but for `keep_people`."""
@@ -475,33 +471,31 @@ class Gallery:
         return self.info(), self.as_it_stands().questions(skipped)
 
     def next_question(self, waiting: Iterable[Question], skipped: Collection[str]) -> Question | None:
-        return self._database.read(questions.first_open, waiting, skipped)
+        return self._read(questions.first_open, waiting, skipped)
 
     def illustrate(self, question: Question) -> list[list[Appearance]]:
-        return self._database.read(questions.illustrate, question)
+        return self._read(questions.illustrate, question)
 
     def everyone(self) -> list[tuple[int, str | None, bool, int]]:
-        return self._database.read(listings.everyone)
+        return self._read(listings.everyone)
 
     def number_of(self, name: str) -> int | None:
-        return self._database.read(people.find_person, name)
+        return self._read(people.find_person, name)
 
     def look_up(self, number: int) -> tuple[int, State]:
         """Whom a number stands for by now."""
-        return (person := self._database.read(people.person_numbered, number)), self._database.read(
-            people.state_of, person
-        )
+        return (person := self._read(people.person_numbered, number)), self._read(people.state_of, person)
 
     def portraits(self, who: Who) -> list[int]:
-        return self._database.read(listings.portraits, who)
+        return self._read(listings.portraits, who)
 
     def tiles(self, query: Query, limit: int = -1, *, by_file: bool = False) -> listings.Tiles:
-        return self._database.read(listings.tiles, query, limit, by_file=by_file)
+        return self._read(listings.tiles, query, limit, by_file=by_file)
 
     def named_faces(self, name: str | None, only: Iterable[int] | None = None) -> list[tuple[int, str]]:
         """The numbers of one person's or everyone's labelled faces, each with the name."""
         person = None if name is None else self.number_of(name) or -1
-        return self._database.read(labels.named_faces, person, only)
+        return self._read(labels.named_faces, person, only)
 
     def introduce(self, name: str) -> Correction:
         """A person whose faces are yet to come."""
@@ -521,9 +515,8 @@ class Gallery:
 
     def examine_photo(self, item: Item, wanted: Wanted, *, aligned: bool, least_score: float) -> GivenFile:
         engine, settings = self._session.prepare()
-        scan = scan_photo(
-            item, replace(engine, setup=replace(engine.setup, aligned=True)) if aligned else engine, wanted
-        )
+        engine = replace(engine, setup=replace(engine.setup, aligned=True)) if aligned else engine
+        scan = scan_photo(item, engine, wanted)
         faces = tuple(face for face in scan.faces if face.score >= least_score)
         return GivenFile(self._session, settings, item, replace(scan, faces=faces))
 

@@ -45,10 +45,7 @@ def _work_out_again(connection: Connection, engine: Engine, before: Settings, se
         files.mark_all_unsearched(connection)
     if before.identity != settings.identity and engine.population.tells_people_apart and before.descriptor != "sface":
         guesses.dissolve_undecided_groups(connection)
-    groups = templates.people_with_centres(connection)
-    templates.drop_centres(connection, groups)
-    people.mark_due(connection, groups)
-    templates.drop_templates(connection)
+    people.mark_due(connection, templates.drop_all(connection))
     due.add(connection, "labels", people.read_names(connection))
     due.add(connection, "groups")
     due.add(connection, "names")

@@ -1,9 +1,9 @@
 """An open gallery's engine and judge, kept in step with the file and with what the caller asked for."""
 
-import os
 import threading
 import warnings
 from dataclasses import replace
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -52,11 +52,8 @@ class Session:
         """Without the gallery's own files: merely closing one would let go of SQLite's locks on it."""
         own = self.database.own_files
         names = {Path(path).name for path in own}
-        return [
-            item
-            for item in items_of(sources)
-            if not (item.below and item.below[-1] in names and os.path.realpath(item.label) in own)
-        ]
+        found = items_of(sources)
+        return [each for each in found if not (each.below and each.below[-1] in names and realpath(each.label) in own)]
 
     def stored_settings(self) -> Settings | None:
         return self.state().settings if self.database.exists() else None
@@ -72,9 +69,8 @@ class Session:
     @property
     def rate(self) -> float:
         """The caller's own stranger rate, or else the library's."""
-        return (
-            self.options.rate_or(stored.stranger_rate) if (stored := self.stored_settings()) else self.options.rate_or()
-        )
+        stored = self.stored_settings()
+        return self.options.rate_or(stored.stranger_rate) if stored else self.options.rate_or()
 
     def engine(self, progress: Progress | None = None) -> Engine:
         return self.prepare(progress)[0]
@@ -172,9 +168,7 @@ class Session:
             if wanted not in (None, actual) and not (stored.standing_in and wanted == stored.wanted_descriptor):
                 is_network = what == "descriptor" and asked.network
                 option = f"--network {asked.network}" if is_network else f"--{what} {wanted}"
-                raise GalleryError(
-                    f"{self.database.path} uses the {actual} {what}; to change that, run `facehull rebuild {option}`"
-                )
+                raise GalleryError(f"{self.database.path} uses the {actual} {what}; run `facehull rebuild {option}`")
         return _with_method(replace(stored, network=str(asked.network)) if asked.network else stored, self.options)
 
     def _population_of(self, settings: Settings) -> Population:

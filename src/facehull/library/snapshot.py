@@ -73,9 +73,8 @@ def take_snapshot(database: Database, population: Population, settings: Settings
         raise GalleryError("another program has just removed people from the gallery; run this again")
 
     chooser, model = _restore_chooser(states.get(_chooser_part(settings), {}), settings)
-    directory = Directory(
-        everyone, means, fetch, thresholds.space, thresholds.own(population, everyone, means), faiss_proposer
-    )
+    own = thresholds.own(population, everyone, means)
+    directory = Directory(everyone, means, fetch, thresholds.space, own, faiss_proposer)
     refusals = {person: thresholds.space(directions) for person, directions in refusals.items()}
     matcher = Matcher(population, directory, thresholds.strangers, chooser, refusals, doubted)
     judge = Judge(matcher, names)
@@ -87,9 +86,8 @@ def take_snapshot(database: Database, population: Population, settings: Settings
 
 def _refusals(connection: Connection, names: dict[int, str], population: Population) -> dict[int, Matrix]:
     """For each named person, the samples of the faces that are not theirs."""
-    pairs = {(face, person) for face, _, person in labels.rejected_pairs(connection)} | guesses.read_companions(
-        connection
-    )
+    pairs = guesses.read_companions(connection)
+    pairs |= {(face, person) for face, _, person in labels.rejected_pairs(connection)}
     descriptors = read_each(connection, [face for face, person in pairs if person in names], population, 1)
     refused = defaultdict(list)
     for face, person in sorted(pairs):
@@ -129,9 +127,7 @@ def named_model(settings: Settings) -> "TrainedModel | None":
 
     model, digest = load_model(Path(settings.model))
     if digest != settings.model_hash:
-        raise ModelError(
-            f"{settings.model} has changed since the gallery took it; run `facehull rebuild --model {settings.model}`"
-        )
+        raise ModelError(f"the gallery's model has changed; run `facehull rebuild --model {settings.model}`")
     model.check_fits(settings.identity)
     return model
 
@@ -189,10 +185,8 @@ def _learn_ranking(descriptors: Matrix, owners: Indices, samples: Indices, setti
         return RankingChooser.learn(descriptors, owners, samples, model.ranking).state()
     chooser = RankingChooser.learn(descriptors, owners, samples)
     strangers = stranger_similarities(chooser.model, descriptors, np.unique(owners, return_inverse=True)[1])
-    return (
-        chooser.state()
-        | TrainedModel(chooser.model, settings.engine, settings.descriptor, settings.identity, strangers).state()
-    )
+    model = TrainedModel(chooser.model, settings.engine, settings.descriptor, settings.identity, strangers)
+    return chooser.state() | model.state()
 
 
 def _restore_chooser(state: State, settings: Settings) -> "tuple[Chooser, TrainedModel | None]":

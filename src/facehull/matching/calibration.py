@@ -32,7 +32,7 @@ class Thresholds:
         return whitened(self.whitening) if self.whitening else at_unit_length
 
     def own(self, population: Population, people: Indices, means: Matrix) -> OwnThresholds | None:
-        return _own(population, people, means, self.strangers.threshold(STRANGER_RATE, len(people)))
+        return OwnThresholds.of(population, people, means, self.strangers.threshold(STRANGER_RATE, len(people)))
 
     def state(self) -> State:
         return self.strangers.state() | (self.whitening.state() if self.whitening else {})
@@ -66,7 +66,7 @@ def learn_thresholds(
     people, faces = np.unique(owners, return_counts=True)
     if population.tells_people_apart or (faces > 1).sum() < LEARN_FROM_PEOPLE:
         sample = {person: templates[person] for person in people.tolist()}
-        own = _own(population, people, np.array([template.mean for template in sample.values()]))
+        own = OwnThresholds.of(population, people, np.array([template.mean for template in sample.values()]))
         evidence = score_as_strangers(directions, owners, Roster(sample, own=own))
         return Thresholds(None, calibrate(evidence, population))
     parts = []
@@ -78,13 +78,8 @@ def learn_thresholds(
         roster = Roster({person: templates[person] for person in np.unique(owners[~outside]).tolist()}, space)
         parts.append(score_as_strangers(space(directions[outside]), owners[outside], roster))
     evidence = Evidence(np.concatenate([part.scores for part in parts]), np.vstack([part.pairs for part in parts]))
-    return Thresholds(
-        Whitening.restore(Whitening.learn(looks_of(directions), owners).state()), calibrate(evidence, None)
-    )
-
-
-def _own(population: Population, people: Indices, means: Matrix, usual: float | None = None) -> OwnThresholds | None:
-    return OwnThresholds.among(population.pair_spread, people, means, usual) if population.kinds else None
+    as_stored = Whitening.restore(Whitening.learn(looks_of(directions), owners).state())
+    return Thresholds(as_stored, calibrate(evidence, None))
 
 
 def score_as_strangers(vectors: Matrix, owners: Indices, roster: Roster) -> Evidence:

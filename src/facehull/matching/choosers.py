@@ -23,15 +23,6 @@ _PARTS_A_PERSON = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    """The faces of one person: one from a photo, several from a track or a set."""
-
-    descriptors: Matrix
-    vectors: Matrix
-    """The same faces in the gallery's space."""
-
-
-@dataclass(frozen=True, eq=False)
 class Choice:
     people: Indices
     preference: Matrix
@@ -41,21 +32,17 @@ class Choice:
 
 
 class Chooser(Protocol):
-    def choose(self, probe: Probe, roster: Roster) -> Choice: ...
-
-    def state(self) -> State: ...
+    def choose(self, descriptors: Matrix, vectors: Matrix, roster: Roster) -> Choice:
+        """For the faces of one person. The `vectors` are those faces in the gallery's space."""
 
 
 class HullChooser:
     """People compete for the weight of the face's projection onto the hull of all exemplars."""
 
-    def choose(self, probe: Probe, roster: Roster) -> Choice:
-        weights = roster.hull_weights(probe.vectors[evenly_spaced(len(probe.vectors), 8)]).mean(0, keepdims=True)
-        preference = (roster.shares(weights)[0] + roster.likeness(probe.vectors).mean(0)) / 2
+    def choose(self, descriptors: Matrix, vectors: Matrix, roster: Roster) -> Choice:
+        weights = roster.hull_weights(vectors[evenly_spaced(len(vectors), 8)]).mean(0, keepdims=True)
+        preference = (roster.shares(weights)[0] + roster.likeness(vectors).mean(0)) / 2
         return Choice(roster.people, preference, (roster.owners, roster.shown, weights[0]))
-
-    def state(self) -> State:
-        return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,24 +66,16 @@ class VoteChooser:
         subspace = Subspace(found.subspace.mean.astype(np.float32), found.subspace.axes.astype(np.float32))
         return cls(ExemplarMatcher(subspace, found.exemplars, found.labels, faces[found.rows]), people)
 
-    def choose(self, probe: Probe, roster: Roster) -> Choice:
-        flat, matcher = probe.descriptors.reshape(len(probe.descriptors), -1), self.matcher
+    def choose(self, descriptors: Matrix, vectors: Matrix, roster: Roster) -> Choice:
+        flat, matcher = descriptors.reshape(len(descriptors), -1), self.matcher
         votes = np.bincount(matcher.exemplar_distances(flat).argmin(1), minlength=len(matcher.rows)) / len(flat)
-        return Choice(
-            self.people, count_votes(-matcher.class_distances(flat)), (self.people[matcher.labels], matcher.rows, votes)
-        )
+        support = self.people[matcher.labels], matcher.rows, votes
+        return Choice(self.people, count_votes(-matcher.class_distances(flat)), support)
 
     def state(self) -> State:
         matcher = self.matcher
-        arrays = (
-            matcher.subspace.mean,
-            matcher.subspace.axes,
-            matcher.exemplars,
-            matcher.labels,
-            matcher.rows,
-            self.people,
-        )
-        return dict(zip(("mean", "axes", "exemplars", "labels", "faces", "people"), arrays, strict=True))
+        exemplars = {"exemplars": matcher.exemplars, "labels": matcher.labels, "faces": matcher.rows}
+        return vars(matcher.subspace) | exemplars | {"people": self.people}
 
     @classmethod
     def restore(cls, state: State) -> "VoteChooser":
@@ -137,8 +116,8 @@ class RankingChooser:
 
         return cls(model, np.hstack(list(map_blocks(sums_of_block, len(model.blocks)))), owners[shown], faces[shown])
 
-    def choose(self, probe: Probe, roster: Roster) -> Choice:
-        embedded = self.model.embed(probe.descriptors[evenly_spaced(len(probe.descriptors), 32)]).mean(0)
+    def choose(self, descriptors: Matrix, vectors: Matrix, roster: Roster) -> Choice:
+        embedded = self.model.embed(descriptors[evenly_spaced(len(descriptors), 32)]).mean(0)
         contributions = self.parts @ embedded.astype(np.float32)
         people, labels = np.unique(self.owners, return_inverse=True)
         return Choice(people, np.bincount(labels, contributions), (self.owners, self.faces, contributions))

@@ -31,7 +31,7 @@ POOR_MARGIN = 0.5
 """In spreads: how much more a poor face needs to join a group."""
 SMALLEST_FACE, SURELY_A_FACE = 24, 0.8
 """Pixels across, and YuNet's score."""
-AMPLE_FACE, SMALL_FACE_FACTOR, SMALL_FACE_SPREADS = 80, 4.0, 0.1
+AMPLE_FACE, SMALL_FACE_FACTOR, SMALL_FACE_SPREADS = 64, 4.0, 0.1
 """From this many pixels down to the smallest, a face's squared caution grows by up to that factor and those spreads.
 They were chosen on the `fit` rows of `python -m benchmarks.street`."""
 SAMPLE_FACES = 600
@@ -73,9 +73,8 @@ class Linkage:
     def cautions(self, usual: Matrix, widths: Matrix) -> Matrix:
         """Higher for small faces: among thousands of those some are always alike, and would draw in the rest."""
         smallness = self.crowding * np.interp(widths, (SMALLEST_FACE, AMPLE_FACE), (1, 0))
-        return np.sqrt(
-            usual**2 + smallness * (SMALL_FACE_FACTOR * usual**2 + SMALL_FACE_SPREADS * self.strangers.spread)
-        )
+        extra = SMALL_FACE_FACTOR * usual**2 + SMALL_FACE_SPREADS * self.strangers.spread
+        return np.sqrt(usual**2 + smallness * extra)
 
     @property
     def clear_margin(self) -> float:
@@ -164,9 +163,8 @@ class _Groups:
     def merge_along(self, edges: Indices, linkage: Linkage) -> None:
         while len(edges):
             parts = np.array_split(edges, -(-len(edges) // _EDGES_AT_ONCE))
-            alike = np.concatenate(
-                [np.vecdot(self.means[part[:, 0]], facing(self.means[part[:, 1]])) for part in parts]
-            )
+            pairs = ((self.means[part[:, 0]], self.means[part[:, 1]]) for part in parts)
+            alike = np.concatenate([np.vecdot(one, facing(other)) for one, other in pairs])
             lengths = lengths_of(self.means)
             enough = alike >= linkage.needed(lengths[edges[:, 0]] * lengths[edges[:, 1]])
             if not enough.any():
@@ -178,9 +176,8 @@ class _Groups:
         roots = np.unique(self.roots())
         large, small = roots[self.sizes[roots] >= ESTABLISHED], roots[self.sizes[roots] < ESTABLISHED]
         bar = linkage.strangers.threshold(FALSE_LINKS / 10, max(len(large) + linkage.established_elsewhere, 10))
-        asked, found, alike = near_pairs(
-            facing(at_unit_length(self.means[small])), at_unit_length(self.means[large]), bar
-        )
+        seekers, homes = at_unit_length(self.means[small]), at_unit_length(self.means[large])
+        asked, found, alike = near_pairs(facing(seekers), homes, bar)
         alike -= POOR_MARGIN * linkage.strangers.spread * self.poor[small[asked]]
         order = np.lexsort((-alike, asked))
         best = order[np.unique(asked[order], return_index=True)[1]]

@@ -112,9 +112,7 @@ class Judge:
         claims = {row: claim for row, case in enumerate(cases) if (claim := _claim(case, floor))}
         for row, (person, score) in claims.items():
             needed = max(score + _CLEAR_WINNER * self.scale.strangers.spread, self.scale.bar())
-            winners = (
-                cases[other] for other, claim in claims.items() if claim.person == person and claim.score >= needed
-            )
+            winners = (cases[other] for other, (whose, its) in claims.items() if whose == person and its >= needed)
             if score < twice and any(_are_two(cases[row], winner) for winner in winners):
                 yield row, Ruling(person, score)
 
@@ -122,9 +120,8 @@ class Judge:
         """From a sample of a group's faces."""
         named = Counter(ruling.person for case in voters for ruling in self.rule([case]) if ruling)
         refused = Counter(person for case in voters for person in case.decision.refused & {resembles})
-        return Opinion(
-            group, min(_majority(named, len(voters)), default=None), _majority(refused, len(voters)), resembles
-        )
+        person = min(_majority(named, len(voters)), default=None)
+        return Opinion(group, person, _majority(refused, len(voters)), resembles)
 
     def is_look_alike(self, mean: Matrix, share_beside: float, person: int) -> bool:
         """Of a group with this mean, a share of whose faces are the person's companions."""
@@ -177,9 +174,8 @@ def _claim(case: Case, floor: float) -> Ruling | None:
     if _holds(case):
         return Ruling(case.labels.person or 0, np.inf)
     options = [*case.decision.options[:1], (case.group.resembles or 0, floor)]
-    return next(
-        (Ruling(*each) for each in options if each[0] and each[1] >= floor and case.labels.allow(each[0])), None
-    )
+    claims = (Ruling(person, score) for person, score in options if person and score >= floor)
+    return next((claim for claim in claims if case.labels.allow(claim.person)), None)
 
 
 def _are_two(one: Case, other: Case) -> bool:

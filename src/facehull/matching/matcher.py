@@ -8,7 +8,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import likeness, looks_of
-from facehull.matching.choosers import Choice, Chooser, HullChooser, Probe
+from facehull.matching.choosers import Choice, Chooser, HullChooser
 from facehull.matching.roster import Directory
 from facehull.matching.strangers import Strangers
 from facehull.parallel import batched
@@ -87,26 +87,25 @@ class Matcher:
     def decide(self, descriptors: Matrix, threshold: float = -math.inf, *, explain: bool = False) -> Decision:
         """One decision for all these faces together. If nobody reaches `threshold`, there is nothing to choose."""
         options = _OPTIONS if threshold > -math.inf else _OPTIONS_WHEN_FORCED
-        probe = Probe(descriptors.astype(np.float32), self.vectors(descriptors))
-        roster = self.directory.candidates(probe.vectors)
-        scores = pooled(roster.likeness(probe.vectors))
+        vectors = self.vectors(descriptors)
+        roster = self.directory.candidates(vectors)
+        scores = pooled(roster.likeness(vectors))
         clear = isinstance(self.chooser, HullChooser) and (scores > scores.max() - CLEAR_LEAD).sum() == 1
         if not explain and (clear or scores.max() < threshold):
             choice = Choice(roster.people, scores, (np.empty(0, int), np.empty(0, int), np.empty(0)))
         else:
-            choice = self.chooser.choose(probe, roster)
+            choice = self.chooser.choose(descriptors.astype(np.float32), vectors, roster)
         best = choice.people[np.argsort(-choice.preference, kind="stable")[:options]]
         if choice.people is not roster.people:
             roster = self.directory.roster(best)
-            scores = pooled(roster.likeness(probe.vectors))
+            scores = pooled(roster.likeness(vectors))
         score_of = dict(zip(roster.people.tolist(), scores.tolist(), strict=True))
         ranked = [(person, score_of[person]) for person in best.tolist() if person in score_of]
-        refused = frozenset(person for person, score in ranked if self.refuses(probe.vectors, person, score))
+        refused = frozenset(person for person, score in ranked if self.refuses(vectors, person, score))
         owners, faces, weights = choice.support
         heaviest = np.argsort(-weights, kind="stable")[: _SUPPORTS if explain else 0]
-        return Decision(
-            ranked, refused, [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
-        )
+        support = [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
+        return Decision(ranked, refused, support)
 
     def _plain_decisions(self, vectors: Matrix, threshold: float, floor: float) -> list[Decision | None]:
         roster = self.directory.within_reach(vectors, threshold)

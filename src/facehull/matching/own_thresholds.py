@@ -5,12 +5,14 @@ So one threshold, and one meaning of `confidence`, still serve the whole gallery
 
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Self
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import at_unit_length, likeness
 from facehull.core.samples import evenly_spaced
+from facehull.vision.population import Population
 
 NEIGHBOURS, NEIGHBOUR_SHARE = 3, 0.5
 BETWEEN_PEOPLE = 0.82
@@ -32,9 +34,9 @@ class OwnThresholds:
     """The gallery's threshold at the default rate, once it is known."""
 
     @classmethod
-    def among(cls, spread: float, people: Indices, means: Matrix, usual: float | None = None) -> "OwnThresholds":
+    def of(cls, population: Population, people: Indices, means: Matrix, usual: float | None = None) -> Self | None:
         kept = evenly_spaced(len(people), _MOST_COMPARED)
-        return cls(spread, people[kept], means[kept], usual)
+        return cls(population.pair_spread, people[kept], means[kept], usual) if population.kinds else None
 
     def offsets(self, people: Indices, means: Matrix, sameness: Matrix) -> Matrix:
         """A person needs more if their kind of face is crowded, or if their nearest enrolled neighbours are closer than

@@ -27,9 +27,7 @@ def fit_population(descriptors: Matrix, labels: Indices, studio_shift: float = 2
     """Without kinds."""
     repeated = sum(len(rows) > 1 for rows in group_rows(labels))
     if repeated < FEWEST_PEOPLE:
-        raise UsageError(
-            f"calibrating needs {FEWEST_PEOPLE} or more people with at least two photos each, not {repeated}"
-        )
+        raise UsageError(f"calibrating needs {FEWEST_PEOPLE} or more people with two photos each, not {repeated}")
     mean = group_means(descriptors.reshape(len(descriptors), -1).astype(np.float32), labels).mean(0)
     return _measured(Population(mean, 0, 1, 1, studio_shift), descriptors, labels)
 
@@ -92,6 +90,5 @@ def _measured(population: Population, descriptors: Matrix, labels: Indices) -> P
     strangers = fit_scores(alike[~same], len(groups) * (len(groups) - 1) // 2)
     # The mean was taken from these same people, which pushes them apart by 1 / (people - 1). Others will not be.
     location = strangers.location + 1 / (len(groups) - 1)
-    return replace(
-        population, pair_location=location, pair_spread=strangers.spread, same_location=float(alike[same].mean())
-    )
+    own = float(alike[same].mean())
+    return replace(population, pair_location=location, pair_spread=strangers.spread, same_location=own)

@@ -35,9 +35,8 @@ def pair_faces(
     alike = _looks(fresh, population) @ _looks(stored, population).T
     places = _shares(fresh, size), _shares(stored, stored_size)
     in_place = overlap(*places)
-    is_there = (in_place >= SAME_PLACE) | (
-        (in_place >= SAME_PLACE / 2) & (overlap(*places, of_smaller=True) >= _WITHIN)
-    )
+    is_within = (in_place >= SAME_PLACE / 2) & (overlap(*places, of_smaller=True) >= _WITHIN)
+    is_there = (in_place >= SAME_PLACE) | is_within
     in_time = _time_shared(fresh, stored)
     usual = max(population.same_location, population.beyond_strangers(4))
     same = (alike >= usual + (1 - usual) / 3) | (is_there & ((alike >= usual) | same_file))

@@ -43,9 +43,8 @@ class Strangers:
     def confidence(self, score: float, people: int = 1) -> float:
         """The share of strangers whose best score is lower: the inverse of `threshold`."""
         stretched = (score - self.location) / self.spread
-        deviations = (
-            (math.sqrt(1 + 4 * TAIL_STRETCH * stretched) - 1) / (2 * TAIL_STRETCH) if stretched > 0 else stretched
-        )
+        root = math.sqrt(1 + 4 * TAIL_STRETCH * max(stretched, 0))
+        deviations = (root - 1) / (2 * TAIL_STRETCH) if stretched > 0 else stretched
         return _NORMAL.cdf(deviations) ** people
 
     def state(self) -> State:
@@ -98,9 +97,8 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
     between_pairs = 1.5 if population and not population.tells_people_apart else 0.5
     precision = 1 / (between_pairs / pair_count + 0.1 / people) if pair_count else 0.0
     if prior is None or population is None:
-        return Strangers(
-            seen.location + seen.spread / math.sqrt(precision), seen.spread * (1 + 1 / math.sqrt(2 * pair_count))
-        )
+        location = seen.location + seen.spread / math.sqrt(precision)
+        return Strangers(location, seen.spread * (1 + 1 / math.sqrt(2 * pair_count)))
     shift, trust, headroom = population.studio_shift, pair_count / (pair_count + 10), HEADROOM
     if population.kinds:  # They, and each person's own threshold, have answered much of what sets a gallery apart.
         # A person with many faces is found easily, and gives a stranger more to resemble.

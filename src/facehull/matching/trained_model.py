@@ -32,16 +32,10 @@ class TrainedModel:
     """The similarity of two different people, for `verify`."""
 
     def state(self) -> State:
-        about = {
-            "kind": _KIND,
-            "format": FORMAT_VERSION,
-            "blocks": len(self.ranking.blocks),
-            "sharpness": self.ranking.sharpness,
-        }
+        ranking, about = self.ranking, {"kind": _KIND, "format": FORMAT_VERSION}
+        about |= {"blocks": len(ranking.blocks), "sharpness": ranking.sharpness}
         about |= {"engine": self.engine, "descriptor": self.descriptor, "identity": self.identity}
-        blocks = {
-            f"{k}.{name}": array for k, block in enumerate(self.ranking.blocks) for name, array in block.state().items()
-        }
+        blocks = {f"{k}.{name}": each for k, block in enumerate(ranking.blocks) for name, each in block.state().items()}
         return {"about": np.array(json.dumps(about))} | self.strangers.state() | blocks
 
     @classmethod
@@ -50,9 +44,7 @@ class TrainedModel:
         if about["kind"] != _KIND:
             raise ValueError("it holds something else")
         if about["format"] > FORMAT_VERSION:
-            raise ModelError(
-                f"the model has format {about['format']}, newer than this facehull's {FORMAT_VERSION}; upgrade facehull"
-            )
+            raise ModelError(f"the model has the newer format {about['format']}; upgrade facehull")
         blocks = [
             RankingBlock.restore({name: state[f"{k}.{name}"] for name in RankingBlock.__dataclass_fields__})
             for k in range(about["blocks"])

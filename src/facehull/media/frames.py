@@ -37,11 +37,7 @@ def deinterlaced(frame: Any, before: Any) -> Any:
     """The frame `before` shows what stands still, which keeps all its lines."""
     if not frame.interlaced_frame:
         return frame
-    is_alike = before and (before.width, before.height, before.format.name) == (
-        frame.width,
-        frame.height,
-        frame.format.name,
-    )
+    is_alike = before and len({(each.width, each.height, each.format.name) for each in (before, frame)}) == 1
     graph = av.filter.Graph()
     source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=frame.time_base)
     graph.link_nodes(source, graph.add("yadif"), graph.add("buffersink")).configure()

@@ -32,9 +32,8 @@ def is_leftover(name: str, folder_name: str) -> bool:
 
 def is_cache(folder_name: str, names: Collection[str]) -> bool:
     """Whether a folder with these names in it says that it is one."""
-    return "CACHEDIR.TAG" in names or any(
-        mark in names and folder_name in caches for mark, caches in _MARKED_CACHES.items()
-    )
+    is_marked = any(mark in names and folder_name in caches for mark, caches in _MARKED_CACHES.items())
+    return is_marked or "CACHEDIR.TAG" in names
 
 
 def is_wanted(path: Sequence[str]) -> bool:

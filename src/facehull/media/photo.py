@@ -68,15 +68,10 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
     """Wrap a picture that is already in memory."""
     if isinstance(picture, np.ndarray):
         picture = picture[..., 0] if picture.shape[2:] == (1,) else picture
-        if (
-            picture.dtype != np.uint8
-            or picture.size == 0
-            or picture.ndim < 2
-            or picture.shape[2:] not in ((), (3,), (4,))
-        ):
-            raise UnreadableError(
-                f"an array must be uint8 of shape (height, width, 3), not {picture.dtype} of shape {picture.shape}"
-            )
+        is_picture = picture.size and picture.ndim >= 2 and picture.shape[2:] in ((), (3,), (4,))
+        if picture.dtype != np.uint8 or not is_picture:
+            given = f"{picture.dtype} of shape {picture.shape}"
+            raise UnreadableError(f"an array must be uint8 of shape (height, width, 3), not {given}")
         check_size(picture.shape[1], picture.shape[0])
         if picture.shape[2:] == (3,):
             return Photo(np.ascontiguousarray(picture), (picture.shape[1], picture.shape[0]))
@@ -97,14 +92,10 @@ def metadata_of(path: Path) -> Metadata:
     orientation: Any = image.info.get("original_orientation") or exif.get(_EXIF_ORIENTATION, 1)
     orientation, rating = orientation if orientation in range(1, 9) else 1, exif.get(ExifTags.Base.Rating)
     keywords, charset = iptc.get(_IPTC_KEYWORDS) or [], "utf-8" if iptc.get(_IPTC_CHARSET) == b"\x1b%G" else "cp1252"
-    return Metadata(
-        orientation,
-        (size[1], size[0])
-        if orientation > 4 and (image.format == "TIFF" or "original_orientation" in image.info)
-        else size,
-        [each.decode(charset, "replace") for each in (keywords if isinstance(keywords, list) else [keywords]) if each],
-        rating if rating in range(1, 6) else None,
-    )
+    is_turned = orientation > 4 and (image.format == "TIFF" or "original_orientation" in image.info)
+    listed = keywords if isinstance(keywords, list) else [keywords]
+    words = [each.decode(charset, "replace") for each in listed if each]
+    return Metadata(orientation, size[::-1] if is_turned else size, words, rating if rating in range(1, 6) else None)
 
 
 def embedded_xmp(path: Path) -> bytes:
@@ -122,10 +113,8 @@ def time_of_photo(file: IO[bytes]) -> str | None:
         if image.format != "PNG" or "exif" in image.info:  # To look further, Pillow would decode it all.
             tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
             fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).strip("\0 ")
-            texts += [
-                f"{tags.get(ExifTags.Base.DateTimeOriginal)}.{fraction}",
-                tags.get(ExifTags.Base.DateTimeDigitized),
-            ]
+            original, digitised = tags.get(ExifTags.Base.DateTimeOriginal), tags.get(ExifTags.Base.DateTimeDigitized)
+            texts += [f"{original}.{fraction}", digitised]
         texts += [text.decode() for text in _XMP_TIME.findall(bytes(image.info.get("xmp") or b""))]
     return first_time(texts)
 

@@ -134,11 +134,7 @@ class Item:
     @property
     def must_be_media(self) -> bool:
         """Whether failing to read it is an error. Content decides what a file is, but its name says what was meant."""
-        return not self.below or (self._suffix in MEDIA_SUFFIXES and not self.is_leftover)
-
-    @property
-    def _suffix(self) -> str:
-        return Path(self.label).suffix.lower()
+        return not self.below or (Path(self.label).suffix.lower() in MEDIA_SUFFIXES and not self.is_leftover)
 
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Item

@@ -23,7 +23,5 @@ def first_time(texts: Iterable[object]) -> str | None:
 
 def time_of_change(nanoseconds: int | None) -> str | None:
     with suppress(ValueError, OverflowError, OSError):
-        return (
-            None if nanoseconds is None else datetime.fromtimestamp(nanoseconds // 10**9).isoformat(timespec="seconds")
-        )
+        return None if nanoseconds is None else datetime.fromtimestamp(nanoseconds // 10**9).isoformat()
     return None

@@ -199,6 +199,4 @@ def _size_of(file: IO[bytes]) -> int:
 def _check_frame_size(width: int, height: int) -> None:
     check_size(width, height)
     if width * height > MAX_FRAME_PIXELS:
-        raise UnreadableError(
-            f"frames are larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels; shrink the video first"
-        )
+        raise UnreadableError(f"frames exceed the limit of {MAX_FRAME_PIXELS // 10**6} megapixels; shrink the video")

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -102,11 +103,9 @@ class _Sound:
             packet.stream = self._stream
             self._waiting.append(packet)
             return
-        try:
+        with suppress(av.InvalidDataError):  # A damaged packet is a moment of silence.
             for samples in packet.decode():
                 self._waiting += self._stream.encode(samples)
-        except av.InvalidDataError:  # A damaged packet is a moment of silence.
-            pass
 
     def ready(self, *, flush: bool = False) -> list[Any]:
         if flush and self._source is not None and not self._copies:

@@ -68,9 +68,8 @@ class OutputFolder:
         item = self._items[result.source]
         suffix = ".jpg" if not result.is_video else ".tif" if item.has_pages() else ".mp4"
         target = self._names.free(item, suffix, companion=".vtt" if suffix == ".mp4" else None)
-        annotate(
-            item, result.matches, target, progress=lambda share: self._progress("Writing the annotated clip", share, 1)
-        )
+        progress = partial(self._progress, "Writing the annotated clip")
+        annotate(item, result.matches, target, progress=lambda done: progress(done, 1))
         explained = [match for match in result.matches if match.explanation]
         for number, picture in enumerate(explanation_pictures(self._gallery, item, explained) if explained else (), 1):
             write_file(self._names.free(item, ".jpg", f"-why-{number}"), picture)
@@ -80,17 +79,12 @@ def explanation_pictures(gallery: Gallery, item: Item, matches: Sequence[Appeara
     """For each explained match, a JPEG of the face beside the enrolled pictures that it relied on."""
     pictures = []
     for match, face in zip(matches, face_crops(item, matches), strict=True):
-        assert match.explanation is not None
+        why = match.explanation
+        assert why is not None
         tiles: list[tuple[bytes | Pixels, str]] = [(face, f"this face\nscore {match.score:.2f}")]
-        tiles += [
-            (gallery.picture(each.face_id, each.time), f"{each.name}\nweight {each.weight:.2f}")
-            for each in match.explanation.support
-        ]
-        rival = (
-            f"; runner-up {match.explanation.runner_up} ({match.explanation.runner_up_score:.2f})"
-            if match.explanation.runner_up
-            else ""
-        )
+        for each in why.support:
+            tiles.append((gallery.picture(each.face_id, each.time), f"{each.name}\nweight {each.weight:.2f}"))
+        rival = f"; runner-up {why.runner_up} ({why.runner_up_score:.2f})" if why.runner_up else ""
         pictures.append(encode_jpeg(sheet(tiles, f"{match.name or UNKNOWN}{rival}"), comment=_mark(item)))
     return pictures
 
@@ -147,9 +141,7 @@ def _annotate_clip(
         if progress:
             progress(clip.share_done(frame.time))
         present = np.flatnonzero((spans[:, 0] <= frame.time + 1e-3) & (frame.time + 1e-3 < spans[:, 1]))
-        return draw_labels(
-            frame.pixels(), [(box_at(index, frame.time), matches[index].name) for index in present.tolist()]
-        )
+        return draw_labels(frame.pixels(), [(box_at(row, frame.time), matches[row].name) for row in present.tolist()])
 
     rewrite_clip(clip, target, redraw, label=(mark := _mark(item)))
     cues = ((match.face.start or 0, match.face.end or 0, match.name or UNKNOWN) for match in matches)

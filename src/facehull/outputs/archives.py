@@ -23,11 +23,10 @@ def zipped(items: Iterable[Item]) -> Iterator[bytes]:
                 tries[wanted.name.casefold()] += 1
                 name = wanted.with_stem(f"{wanted.stem}-{tries[wanted.name.casefold()]}")
             tries[name.name.casefold()] += 1
-            entry = (
-                zipfile.ZipInfo.from_file(item.path, name, strict_timestamps=False)
-                if item.path
-                else zipfile.ZipInfo(name.name, time.localtime()[:6])
-            )
+            if item.path:
+                entry = zipfile.ZipInfo.from_file(item.path, name, strict_timestamps=False)
+            else:
+                entry = zipfile.ZipInfo(name.name, time.localtime()[:6])
             with item.open() as source, archive.open(entry, "w", force_zip64=not item.path) as target:
                 while chunk := source.read(_CHUNK):
                     target.write(chunk)

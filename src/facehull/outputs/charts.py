@@ -12,10 +12,10 @@ _figures = require("matplotlib.figure", "plot")
 
 
 @contextmanager
-def chart(path: Path, size: tuple[float, float] = (5, 4), **subplot: Any) -> Iterator[Any]:
-    """Yield axes of `size` inches, and save the figure afterwards."""
+def chart(path: Path, size: tuple[float, float] = (5, 4), grid: tuple[int, int] = (1, 1), **axes: Any) -> Iterator[Any]:
+    """Yield the axes of a figure of `size` inches, and save it afterwards."""
     figure = _figures.Figure(size, layout="constrained")
-    yield figure.subplots(subplot_kw=subplot)
+    yield figure.subplots(*grid, subplot_kw=axes)
     with replacing(path) as draft:
         figure.savefig(draft, format="png", dpi=110)
 

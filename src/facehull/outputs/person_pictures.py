@@ -22,10 +22,8 @@ def draw_exemplars(gallery: Gallery, name: str, folder: Path) -> Path:
         raise UsageError(f"{name} has no face in use; see `facehull check`")
     name = exemplars[0].name or name
     target = folder / f"{escape_name(name)}-exemplars.jpg"
-    write_file(
-        target,
-        encode_jpeg(sheet([(gallery.picture(face.id or 0, face.time), f"face {face.id}") for face in exemplars], name)),
-    )
+    tiles = [(gallery.picture(face.id or 0, face.time), f"face {face.id}") for face in exemplars]
+    write_file(target, encode_jpeg(sheet(tiles, name)))
     return target
 
 

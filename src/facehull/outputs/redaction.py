@@ -126,18 +126,14 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         visible.extend(shown := list(filter(None, consent.visible(item.label, [track]))))
         return bool(shown)
 
+    def report(time: float) -> None:
+        progress("Searching every frame", clip.share_done(time), 1)
+
     with item.clip() as clip:
-        watched = watch_clip(
-            clip,
-            consent.engine,
-            None if consent.hides_everyone else spare,
-            consent.jobs,
-            lambda time: progress("Searching every frame", clip.share_done(time), 1),
-        )
+        watched = watch_clip(clip, consent.engine, None if consent.hides_everyone else spare, consent.jobs, report)
     starting, frames = defaultdict(list), count()
-    marked = (
-        covers_of(_sightings_of(face, watched.times), watched.times, watched.shots) for face in consent.marked(item)
-    )
+    stored = (_sightings_of(face, watched.times) for face in consent.marked(item))
+    marked = (covers_of(sightings, watched.times, watched.shots) for sightings in stored)
     found = list(covers_of(watched.sightings, watched.times, watched.shots))
     for first, boxes in chain(found, *marked):
         starting[first].append(iter(boxes))
@@ -147,18 +143,16 @@ def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) 
         if (number := next(frames)) >= len(watched.times) or frame.time != watched.times[number]:
             raise UnreadableError("it changed while it was being read; run this again")
         progress("Writing the copy", clip.share_done(frame.time), 1)
-        current = [
-            (cover, box) for cover in covers + starting.pop(number, []) if (box := next(cover, None)) is not None
-        ]
+        running = covers + starting.pop(number, [])
+        current = [(cover, box) for cover in running if (box := next(cover, None)) is not None]
         covers[:] = [cover for cover, _ in current]
         return _painted(frame.pixels(), [box for _, box in current])
 
     with item.clip() as clip:
         rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_mark(item))
     share_like(target, item.path)
-    return Redacted(
-        item.label, str(target), hidden, tuple(sorted(visible, key=lambda m: m.face.start or 0)), clip.problem
-    )
+    visible.sort(key=lambda seen: seen.face.start or 0)
+    return Redacted(item.label, str(target), hidden, tuple(visible), clip.problem)
 
 
 def _sightings_of(face: Face, times: Matrix) -> list[Sighting]:

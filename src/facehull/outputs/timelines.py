@@ -103,10 +103,7 @@ def _as_otio(result: Timeline, item: Item) -> str:
             if start > reached:
                 track.append(schema.Gap(source_range=frames(0, start - reached)))
             reached = max(end, start + 1)
-            track.append(
-                schema.Clip(
-                    each.title, schema.ExternalReference(address, whole), frames(first + start, reached - start)
-                )
-            )
+            source = schema.ExternalReference(address, whole)
+            track.append(schema.Clip(each.title, source, frames(first + start, reached - start)))
         edit.tracks.append(track)
     return edit.to_json_string()

@@ -52,9 +52,7 @@ def calibrate(folder: Sources, network: PathLike, **options: Any) -> Calibration
     faces = face_set_of(zip((item.below[0] for item in items), scans, strict=True), engine).required().with_faces()
     population = fit_population(faces.descriptors, faces.labels)
     if population.separation < 0.5:
-        raise ModelError(
-            "this network does not tell these people apart; check its network.toml, and the folder's labels"
-        )
+        raise ModelError("this network does not tell these people apart; check its network.toml, and the folders")
     if population.tells_people_apart:
         crops = [sample.crop for scan in scans for face in main_faces(scan, engine) for sample in face.samples]
         spoiled = spoiled_copies([crop for crop in crops if crop], faces.labels, engine, workers)

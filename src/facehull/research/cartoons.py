@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facehull.arrays import Pixels
+from facehull.arrays import Matrix, Pixels
 from facehull.vision.detection import Detection
+
+Pair = tuple[float, float]
 
 
 def cartoon(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
@@ -21,13 +23,7 @@ def cartoon(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
     skin, hair = skins[random.choice(3, p=[0.7, 0.15, 0.15])], random.integers(0, 170, 3)
     ink, stroke = random.integers(0, 70) * np.ones(3), max(round(width * random.uniform(0.01, 0.035)), 1)
 
-    def draw(
-        centre: np.ndarray,
-        axes: tuple[float, float],
-        colour: np.ndarray,
-        arc: tuple[int, int] = (0, 360),
-        line: int = -1,
-    ) -> None:
+    def draw(centre: Matrix, axes: Pair, colour: Matrix, arc: Pair = (0, 360), line: int = -1) -> None:
         size = [max(round(each * width), 1) for each in axes]
         cv2.ellipse(canvas, centre.round().astype(int).tolist(), size, 0, *arc, colour.tolist(), line, cv2.LINE_AA)
 
@@ -57,9 +53,8 @@ def cartoon(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
         draw(features[2], (random.uniform(0.03, 0.09), 0.05), skin * 0.6, (0, 180), stroke if maybe(0.6) else -1)
     elif maybe(0.7):
         corners = features[2] + width * np.array([(0, -0.16), (-0.06, 0.02), (0.05, 0.02)])
-        cv2.polylines(
-            canvas, [corners.round().astype(np.int32)], maybe(0.5), (skin * 0.5).tolist(), stroke, cv2.LINE_AA
-        )
+        nose = [corners.round().astype(np.int32)]
+        cv2.polylines(canvas, nose, maybe(0.5), (skin * 0.5).tolist(), stroke, cv2.LINE_AA)
     lips = np.array([random.uniform(120, 220), 50, 60]) if maybe(0.7) else ink
     mouth = random.uniform(0.1, 0.26), random.uniform(0.02, 0.12)
     draw(features[3:].mean(0), mouth, lips, (0, 360 if maybe(0.3) else 180), stroke if maybe(0.5) else -1)

@@ -13,7 +13,7 @@ import numpy as np
 from facehull import __version__
 from facehull.core.ranking import RankingSettings
 from facehull.core.samples import group_rows
-from facehull.errors import UnreadableError, UsageError, check_choice
+from facehull.errors import UnreadableError, UsageError
 from facehull.files import write_file
 from facehull.library.session import model_of, setup_of
 from facehull.media.sources import Item, items_of
@@ -22,7 +22,7 @@ from facehull.research import protocols
 from facehull.research.face_set import FaceSet, read_face_set
 from facehull.research.pairs import draw_pairs, read_pairs
 from facehull.research.protocols import Report
-from facehull.research.systems import SYSTEMS, Learner, is_product
+from facehull.research.systems import Learner, is_product
 from facehull.results import Problem
 from facehull.scanning.scanner import Workers
 from facehull.vision.descriptors import PLAIN_DESCRIPTORS
@@ -36,22 +36,13 @@ class Evaluation:
     """`unreadable` gathers the files that had to be left out."""
 
     def __init__(
-        self,
-        options: Options,
-        systems: Sequence[str],
-        *,
-        train: Path | None = None,
-        labels: bool = True,
-        settings: RankingSettings | None = None,
-        votes: Sequence[str] = (),
+        self, options: Options, systems: list[str], train: Path | None, labels: bool, settings: RankingSettings
     ) -> None:
-        for system in systems:
-            check_choice("a system", system, SYSTEMS)
-        self.systems, self._workers = list(dict.fromkeys([*systems, *votes])), Workers.of(options)
+        self.systems, self._workers = list(dict.fromkeys(systems)), Workers.of(options)
         self.engine = load_engine_asked(setup_of(options), self._workers.progress)
         self.unreadable: list[Problem] = []
         self._train, self._labels, self._rate = train, labels, options.rate_or()
-        self._learner = Learner(self.engine, settings=settings or RankingSettings(), jobs=self._workers.jobs)
+        self._learner = Learner(self.engine, settings=settings, jobs=self._workers.jobs)
         self._model = None
         if options.model:
             trained, digest = model_of(options, self.engine.descriptor.identity)
@@ -61,10 +52,8 @@ class Evaluation:
         items, pairs = read_pairs(pairs_file, _items(folder))
         learner, faces = self._trained_learner(), self._read(items)
         if len(faces) != len(items):
-            raise UnreadableError(
-                "; ".join(f"{each.source}: {each.cause}" for each in self.unreadable[:3])
-                or "pairs must name photos, not clips"
-            )
+            causes = "; ".join(f"{each.source}: {each.cause}" for each in self.unreadable[:3])
+            raise UnreadableError(causes or "pairs must name photos, not clips")
         return {"verification": protocols.verification(learner, self.systems, faces, pairs)}
 
     def on_folder(self, folder: Path, probe_folder: Path | None, enrol: int | None) -> dict[str, Report]:

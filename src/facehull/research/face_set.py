@@ -87,13 +87,10 @@ def face_set_of(named_scans: Iterable[tuple[str, Scan]], engine: Engine, *, ever
         if not (faces or scan.error or scan.passed_over):
             rows.append((name, scan.source, None))
     example = next((descriptor for _, _, descriptor in rows if descriptor is not None), np.empty(0))
-    descriptors = np.array(
-        [np.zeros_like(example) if descriptor is None else descriptor for _, _, descriptor in rows], np.float32
-    )
+    descriptors = np.array([np.zeros_like(example) if row[2] is None else row[2] for row in rows], np.float32)
     names, sources = (np.array([row[column] for row in rows], str) for column in (0, 1))
-    return FaceSet(
-        descriptors, names, sources, np.array([row[2] is not None for row in rows], bool), tuple(unreadable), scans
-    )
+    found = np.array([row[2] is not None for row in rows], bool)
+    return FaceSet(descriptors, names, sources, found, tuple(unreadable), scans)
 
 
 def _as_one_track(scan: Scan) -> Scan:

@@ -26,23 +26,16 @@ _FACES_SHOWN = 32
 def draw_model(model: RankingModel, faces: FaceSet, engine: Engine, folder: Path) -> None:
     """`archetypes.jpg`: the faces most often archetypes. `block-weights.png`: eq. 18 over their mean."""
     uses = Counter(row for block in model.blocks for row in block.rows.tolist())
-    shown = [
-        (picture, count)
-        for row, count in uses.most_common(_FACES_SHOWN)
-        if (picture := _face_in(str(faces.sources[row]), engine)) is not None
-    ]
-    tiles: list[tuple[bytes | Pixels, str]] = [
-        (picture, f"in {count} of {len(model.blocks)} blocks") for picture, count in shown
-    ]
+    found = ((_face_in(str(faces.sources[row]), engine), count) for row, count in uses.most_common(_FACES_SHOWN))
+    shown = [(picture, count) for picture, count in found if picture is not None]
+    tiles = [(picture, f"in {count} of {len(model.blocks)} blocks") for picture, count in shown]
     write_file(folder / "archetypes.jpg", encode_jpeg(sheet(tiles, "Archetype faces")))
-    with chart(
-        folder / "block-weights.png", size=(4.5, 4.5), xticks=[], yticks=[], title="Block weight against equal weights"
-    ) as panel:
+    title = "Block weight against equal weights"
+    with chart(folder / "block-weights.png", size=(4.5, 4.5), xticks=[], yticks=[], title=title) as panel:
         if shown:
             panel.imshow(np.mean([picture for picture, _ in shown], axis=0), cmap="gray")
-        relative = cv2.resize(
-            _weights_on_grid(model.weights * len(model.blocks)), LBP_SIZE, interpolation=cv2.INTER_NEAREST
-        )
+        grid = _weights_on_grid(model.weights * len(model.blocks))
+        relative = cv2.resize(grid, LBP_SIZE, interpolation=cv2.INTER_NEAREST)
         panel.figure.colorbar(panel.imshow(relative, cmap="coolwarm", alpha=0.55))
 
 

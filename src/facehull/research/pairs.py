@@ -52,10 +52,8 @@ def read_pairs(path: Path, items: Sequence[Item]) -> tuple[list[Item], Pairs]:
     used: dict[Item, int] = {}
     rows: list[tuple[int, int, bool]] = []
     for line_number, line in enumerate(lines, 1):
-        fields = [
-            field.strip(" \"'\xa0")
-            for field in (re.split("[\t,;|]", line) if re.search("[\t,;|]", line) else line.split())
-        ]
+        cells = re.split("[\t,;|]", line) if re.search("[\t,;|]", line) else line.split()
+        fields = [cell.strip(" \"'\xa0") for cell in cells]
         sides = _sides([field for field in fields if field])
         if sides is None:
             if rows and any(fields):
@@ -90,9 +88,8 @@ def draw_pairs(labels: Indices, seed: int = 0) -> Pairs | None:
     if len(same) < FOLDS or len(people) < 2:
         return None
     own = np.unique(labels, return_inverse=True)[1][same[:, 0]]
-    others = [
-        random.choice(people[person]) for person in (own + random.integers(1, len(people), len(own))) % len(people)
-    ]
+    strangers = (own + random.integers(1, len(people), len(own))) % len(people)
+    others = [random.choice(people[person]) for person in strangers]
     return Pairs(np.tile(same[:, 0], 2), np.append(same[:, 1], others), np.arange(2 * len(same)) < len(same))
 
 

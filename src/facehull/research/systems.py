@@ -92,18 +92,14 @@ class Learner:
             np.concatenate([gallery, probes]),
             lambda one, other: one[len(gallery) :] @ other[: len(gallery)].T,
         )
-        scores = {
-            system: np.column_stack([products[:, rows].max(1) for rows in people])
-            for system, products in by_photo.items()
-        }
+        scores = {name: np.column_stack([each[:, rows].max(1) for rows in people]) for name, each in by_photo.items()}
         if "whitened" in systems:
             directions, space = self.population.directions(gallery), whitened(self._whitening)
             roster = Roster({person: template_of(directions[rows], rows) for person, rows in enumerate(people)}, space)
             scores["whitened"] = roster.likeness(space(self.population.directions(probes)))
         if "src" in systems:
-            scores["src"] = sparse_representation(
-                unit_rows(self._components(gallery)), people, unit_rows(self._components(probes))
-            )
+            known, asked = (unit_rows(self._components(side)) for side in (gallery, probes))
+            scores["src"] = sparse_representation(known, people, asked)
         return scores
 
     def compare(self, systems: list[str], descriptors: Matrix, pairs: Pairs) -> dict[str, Matrix]:
@@ -136,16 +132,13 @@ class Learner:
         sharpness = self.model.sharpness if self.model else 1.0
 
         def of_block(k: int) -> tuple[Matrix, Matrix, float]:
-            block = (
-                self.model.blocks[k]
-                if self.model
-                else learn_block(self._training("ranking")[:, k], self.labels, self.settings)
-            )
+            if self.model:
+                block = self.model.blocks[k]
+            else:
+                block = learn_block(self._training("ranking")[:, k], self.labels, self.settings)
             codes = block.codes(descriptors[:, k])
-            embedded = (
-                as_dense(block.embed(codes, basic=basic)).astype(np.float32, copy=False) for basic in (True, False)
-            )
-            basic, ranked = (reduce(each, each) for each in embedded)
+            embedded = (as_dense(block.embed(codes, basic=basic)) for basic in (True, False))
+            basic, ranked = (reduce(each, each) for each in (np.asarray(each, np.float32) for each in embedded))
             return basic, ranked, block.error
 
         basic, ranked, total, count = 0.0, 0.0, 0.0, descriptors.shape[1]
@@ -183,16 +176,17 @@ def is_product(system: str) -> bool:
     return system.startswith(METHODS)
 
 
-def votes_by(selectors: Sequence[str], spaces: Sequence[str]) -> list[str]:
-    """The cells of the exemplar paper's table 1. "all" stands for every choice."""
+def systems_asked(methods: Sequence[str], selectors: Sequence[str], spaces: Sequence[str]) -> list[str]:
+    """These methods, and cells of the exemplar paper's table 1. "all" stands for every choice."""
+    for method in methods:
+        check_choice("a system", method, SYSTEMS)
     chosen = []
     for what, asked, allowed in (("exemplars", selectors, SELECTORS), ("subspace", spaces, SPACES)):
         for each in asked:
             check_choice(what, each, (*allowed, "all"))
         chosen.append(allowed if "all" in asked else asked or allowed[-1:])
-    return (
-        [f"vote: {selector}, {space}" for selector in chosen[0] for space in chosen[1]] if selectors or spaces else []
-    )
+    cells = [f"vote: {selector}, {space}" for selector in chosen[0] for space in chosen[1]]
+    return [*methods, *(cells if selectors or spaces else ())]
 
 
 _enrolled = lru_cache(1)(Product.enrolling)

@@ -117,9 +117,8 @@ def learn_blocks(
     """Every block, and how many of them an earlier run had finished."""
     settings.archetype_count(len(descriptors))
     count = descriptors.shape[1]
-    keys = [
-        _key(descriptors[:, k].tobytes(), b"" if labels is None else labels.tobytes(), settings) for k in range(count)
-    ]
+    classes = b"" if labels is None else labels.tobytes()
+    keys = [_key(descriptors[:, k].tobytes(), classes, settings) for k in range(count)]
     blocks = {k: RankingBlock.restore(state) for k in range(count) if (state := checkpoints.load(keys[k]))}
     missing = [k for k in range(count) if k not in blocks]
     learn = partial(learn_block, labels=labels, settings=settings)

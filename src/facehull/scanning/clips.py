@@ -68,11 +68,8 @@ def look_at(frame: Frame, interval: Interval, engine: Engine) -> Look:
 
 def face_of_track(track: Track, size: tuple[int, int], *, with_path: bool = True) -> Face:
     best = max(track.glimpses, key=lambda glimpse: glimpse.face.score)
-    path = (
-        tuple((round(row[0], 3), box_within(np.array(row[1:]), size)) for row in track.path.tolist())
-        if with_path
-        else ()
-    )
+    steps = track.path.tolist() if with_path else ()
+    path = tuple((round(time, 3), box_within(np.array(box), size)) for time, *box in steps)
     start, end, time = (round(moment, 3) for moment in (track.start, track.end, best.time))
     samples = tuple(glimpse.sample for glimpse in track.glimpses)
     box, score = box_within(best.face.box, size), round(best.face.score, 4)

@@ -44,9 +44,7 @@ def detect_each(
     if boxes is not None and len(items) != 1:
         raise UsageError("boxes belong to one photo; give only that")
     wanted = Wanted(descriptors=descriptors, quality=True)
-    scans = (
-        scan_files(items, engine, wanted, workers) if boxes is None else [_in_boxes(items[0], engine, boxes, wanted)]
-    )
+    scans = scan_files(items, engine, wanted, workers) if boxes is None else [_boxed(items[0], engine, boxes, wanted)]
     for scan in (scan for scan in scans if not scan.passed_over):
         faces = (with_descriptor(face, engine) if descriptors else face for face in scan.faces)
         found = tuple(Appearance(scan.source, replace(face, samples=())) for face in faces)
@@ -59,7 +57,7 @@ def with_descriptor(face: Face, engine: Engine) -> Face:
     return replace(face, descriptor=flat[(flat @ flat.mean(0)).argmax()], space=engine.space)
 
 
-def _in_boxes(item: Item, engine: Engine, boxes: Sequence[Sequence[float]], wanted: Wanted) -> Scan:
+def _boxed(item: Item, engine: Engine, boxes: Sequence[Sequence[float]], wanted: Wanted) -> Scan:
     try:
         return scan_boxes(item, engine, boxes, wanted)
     except UnreadableError as error:

@@ -64,9 +64,8 @@ def _face_in(pixels: Pixels, box: Sequence[float], engine: Engine) -> Detection:
 
 
 def _checked(box: Sequence[float], size: tuple[int, int]) -> Box:
-    inside = (
-        box_within(np.array(box, float), size) if np.shape(box) == (4,) and np.isfinite(box).all() else (0, 0, 0, 0)
-    )
+    is_box = np.shape(box) == (4,) and np.isfinite(box).all()
+    inside = box_within(np.array(box, float), size) if is_box else (0, 0, 0, 0)
     if min(inside[2] - inside[0], inside[3] - inside[1]) < SMALLEST_BOX:
         raise UsageError(
             f"a box is x1, y1, x2, y2: its top left and bottom right corners, within the picture's "

@@ -45,10 +45,8 @@ def faces_in_photo(engine: Engine, photo: Photo, *, describe: bool) -> list[tupl
         refined = engine.detector.refine(photo.pixels, detection) if detection in finer else detection
         return face_of(detection, photo.size, (engine.sample(photo.pixels, refined),))
 
-    return [
-        (each.box, face(each))
-        for each in within_limit(without_repeats(found + sorted(finer, key=lambda face: -face.score), in_order=True))
-    ]
+    every = without_repeats(found + sorted(finer, key=lambda face: -face.score), in_order=True)
+    return [(each.box, face(each)) for each in within_limit(every)]
 
 
 def watch_clip(

@@ -53,9 +53,8 @@ def scan_parts(items: Sequence[Item], engine: Engine, wanted: Wanted, workers: W
         return
     alone = len(items) == 1
     attempt = partial(_try_photo, engine=engine, wanted=wanted, jobs=workers.jobs if alone else 1)
-    for done, (item, photo) in enumerate(
-        zip(items, ordered_map(attempt, items, 1 if alone else workers.jobs), strict=True)
-    ):
+    photos = ordered_map(attempt, items, 1 if alone else workers.jobs)
+    for done, (item, photo) in enumerate(zip(items, photos, strict=True)):
         if photo is None:
             yield from _try_clip(item, engine, wanted, workers.for_part(done, len(items)))
         else:

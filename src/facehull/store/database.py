@@ -38,11 +38,7 @@ _REMEDIES = {
 
 def gallery_path(path: str | os.PathLike[str] | None) -> Path:
     chosen = path or os.environ.get("FACEHULL_GALLERY")
-    return (
-        Path(chosen).expanduser()
-        if chosen
-        else platformdirs.user_data_path("facehull", appauthor=False) / "facehull.db"
-    )
+    return Path(chosen or platformdirs.user_data_path("facehull", appauthor=False) / "facehull.db").expanduser()
 
 
 class Database:
@@ -71,9 +67,7 @@ class Database:
 
     def exists(self) -> bool:
         """Raises if the file is there, but is no gallery that this release can read."""
-        if self._open_transaction():
-            return True
-        return self.unless_unchanged("exists", self._exists)
+        return bool(self._open_transaction()) or self.unless_unchanged("exists", self._exists)
 
     def _exists(self) -> bool:
         with self._translating_errors():
@@ -257,9 +251,7 @@ class Database:
         if (application or version or tables) and application != APPLICATION_ID:
             raise self._not_a_gallery()
         if version > FORMAT_VERSION:
-            raise GalleryError(
-                f"{self.path} has format {version}, newer than this facehull's {FORMAT_VERSION}; upgrade facehull"
-            )
+            raise GalleryError(f"{self.path} has the newer format {version}; upgrade facehull")
         return version
 
     def _missing(self) -> GalleryError:

@@ -31,9 +31,8 @@ def note_unlabelled(connection: Connection, faces: Iterable[int]) -> None:
     """A face that is there only for a label's sake goes with its last label, at the next `sweep`."""
     listed = among(faces)
     connection.execute(f"INSERT OR IGNORE INTO departed SELECT file FROM faces WHERE id {AMONG}", (listed,))
-    connection.execute(
-        f"DELETE FROM faces WHERE id {AMONG} AND (drawn OR x1 IS NULL) AND NOT {_IS_LABELLED}", (listed,)
-    )
+    needless = f"(drawn OR x1 IS NULL) AND NOT {_IS_LABELLED}"
+    connection.execute(f"DELETE FROM faces WHERE id {AMONG} AND {needless}", (listed,))
 
 
 def sweep(connection: Connection, only: Iterable[int] | None = None) -> None:

@@ -9,7 +9,7 @@ from facehull.arrays import Matrix
 from facehull.errors import UnknownPersonError
 from facehull.face import Box, Crop, Face, Sample
 from facehull.store.encoding import pack, pack_geometry, unpack, unpack_crop
-from facehull.store.schema import AMONG, Connection, among, column, is_number
+from facehull.store.schema import AMONG, Connection, among, column, insert, is_number
 
 FACE_COLUMNS = "faces.id, x1, y1, x2, y2, faces.score, landmarks, start, end, faces.time"
 
@@ -77,7 +77,7 @@ def read_picture(connection: Connection, face: int, time: float | None = None) -
 
 
 def insert_face(connection: Connection, file: int, face: Face, *, drawn: bool = False) -> int:
-    number = connection.execute("INSERT INTO faces (file) VALUES (?)", (file,)).lastrowid or 0
+    number = insert(connection, "faces", file=file)
     connection.execute("UPDATE faces SET sighting = id WHERE id = ?", (number,))
     connection.execute("INSERT INTO guesses (face) VALUES (?)", (number,))
     place_face(connection, number, file, face, drawn=drawn)
@@ -97,14 +97,10 @@ def place_face(connection: Connection, number: int, file: int, face: Face, *, dr
 def write_samples(connection: Connection, face: int, samples: Iterable[Sample]) -> None:
     connection.execute("DELETE FROM samples WHERE face = ?", (face,))
     for sample in samples:
-        row = connection.execute(
-            "INSERT INTO samples (face, time, strength, descriptor) VALUES (?, ?, ?, ?)",
-            (face, sample.time and round(sample.time, 3), sample.strength, pack(sample.descriptor)),
-        ).lastrowid
+        time, descriptor = sample.time and round(sample.time, 3), pack(sample.descriptor)
+        row = insert(connection, "samples", face=face, time=time, strength=sample.strength, descriptor=descriptor)
         if sample.crop:
-            connection.execute(
-                "INSERT INTO crops VALUES (?, ?, ?)", (row, pack_geometry(sample.crop), sample.crop.jpeg)
-            )
+            insert(connection, "crops", sample=row, geometry=pack_geometry(sample.crop), jpeg=sample.crop.jpeg)
 
 
 def mark_as_copy(connection: Connection, face: int, original: int) -> None:

@@ -108,7 +108,7 @@ def ensure_file(connection: Connection, content: Content, source: str) -> int:
     file = found.id if found else connection.execute("INSERT INTO files DEFAULT VALUES").lastrowid or 0
     write_content(connection, file, content)
     if not is_located(connection, file):
-        connection.execute("UPDATE files SET source = ? WHERE id = ?", (storable(source), file))
+        write_columns(connection, file, source=storable(source))
     return file
 
 
@@ -120,23 +120,9 @@ def write_content(connection: Connection, file: int, content: Content) -> None:
     )
 
 
-def write_appearance(
-    connection: Connection,
-    file: int,
-    kind: str,
-    size: tuple[int, int] | None,
-    error: str | None,
-    miniature: bytes | None,
-    tone: int | None,
-) -> None:
-    connection.execute(
-        "UPDATE files SET (kind, width, height, error, miniature, tone) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
-        (kind, *(size or (None, None)), error, miniature, tone, file),
-    )
-
-
-def mark_searched(connection: Connection, file: int, searched: str | None) -> None:
-    connection.execute("UPDATE files SET searched = ? WHERE id = ?", (searched, file))
+def write_columns(connection: Connection, file: int, **values: object) -> None:
+    marks = ", ".join(f"{name} = ?" for name in values)
+    connection.execute(f"UPDATE files SET {marks} WHERE id = ?", (*values.values(), file))
 
 
 def mark_all_unsearched(connection: Connection) -> None:
@@ -149,11 +135,8 @@ def read_locations(connection: Connection, roots: Iterable[bytes] | None) -> dic
     if roots is None:
         return {row[0]: Location._make(row[1:]) for row in connection.execute(_LOCATIONS)}
     query = f"{_LOCATIONS} WHERE path = ? UNION ALL {_LOCATIONS} WHERE path > ? AND path < ?"
-    return {
-        row[0]: Location._make(row[1:])
-        for root in roots
-        for row in connection.execute(query, (root, *span_below(root)))
-    }
+    rows = (row for root in roots for row in connection.execute(query, (root, *span_below(root))))
+    return {row[0]: Location._make(row[1:]) for row in rows}
 
 
 def locations_stamped(connection: Connection, stamp: str) -> dict[bytes, Location]:
@@ -174,9 +157,8 @@ def count_locations(connection: Connection, folder: bytes | None) -> int:
 
 
 def put_location(connection: Connection, path: bytes, stamp: str, file: int | None) -> None:
-    if not connection.execute(
-        "UPDATE locations SET stamp = ? WHERE path = ? AND file IS ?", (stamp, path, file)
-    ).rowcount:
+    restamp = "UPDATE locations SET stamp = ? WHERE path = ? AND file IS ?"
+    if not connection.execute(restamp, (stamp, path, file)).rowcount:
         drop_locations(connection, [path])
         connection.execute("INSERT INTO locations (path, stamp, file) VALUES (?, ?, ?)", (path, stamp, file))
         connection.execute("UPDATE files SET source = NULL WHERE id = ?", (file,))
@@ -189,12 +171,12 @@ def mark_tags_read(connection: Connection, stamps: dict[bytes, str]) -> None:
 def drop_locations(connection: Connection, paths: Iterable[bytes]) -> None:
     """Their files wait in `departed`, since they may yet turn up elsewhere."""
     for path in paths:
-        for file in column(connection, "SELECT file FROM locations WHERE path = ? AND file IS NOT NULL", path):
-            connection.execute("INSERT OR IGNORE INTO departed VALUES (?)", (file,))
-            connection.execute("DELETE FROM locations WHERE path = ?", (path,))
-            if not is_located(connection, file):
-                connection.execute("UPDATE files SET source = ? WHERE id = ?", (source_text(path), file))
+        held = column(connection, "SELECT file FROM locations WHERE path = ? AND file NOTNULL", path)
         connection.execute("DELETE FROM locations WHERE path = ?", (path,))
+        for file in held:
+            connection.execute("INSERT OR IGNORE INTO departed VALUES (?)", (file,))
+            if not is_located(connection, file):
+                write_columns(connection, file, source=source_text(path))
 
 
 def departed_files(connection: Connection) -> set[int]:

@@ -193,6 +193,13 @@ def sightings_of(connection: Connection, faces: Iterable[int]) -> dict[int, int]
     return dict(connection.execute(f"SELECT id, sighting FROM faces WHERE id {AMONG}", (among(faces),)))
 
 
+def one_of_each_sighting(connection: Connection, faces: Iterable[int], known: Iterable[int] = ()) -> list[int]:
+    """Of a face's copies the first, unless one of them is `known`."""
+    new = f"id {AMONG} AND sighting NOT IN (SELECT sighting FROM faces WHERE id {AMONG})"
+    query = f"SELECT min(id) FROM faces WHERE {new} GROUP BY sighting ORDER BY 1"
+    return column(connection, query, among(faces), among(known))
+
+
 def placed_in(connection: Connection, files: Iterable[int]) -> list[Placed]:
     rows = connection.execute(
         "SELECT faces.id, file, start, end, x2 - x1, faces.score,"
@@ -226,10 +233,8 @@ def write_companions(connection: Connection, faces: Iterable[int], found: Iterab
     """
     before = read_companions(connection)
     connection.execute(f"DELETE FROM companions WHERE face {AMONG}", (among(faces),))
-    connection.executemany(
-        "INSERT INTO companions SELECT faces.id, root, ?3 FROM faces, people WHERE faces.id = ?1 AND people.id = ?2",
-        found,
-    )
+    rows = "SELECT faces.id, root, ?3 FROM faces, people WHERE faces.id = ?1 AND people.id = ?2"
+    connection.executemany(f"INSERT INTO companions {rows}", found)
     return {person for _, person in before ^ read_companions(connection)}
 
 

@@ -72,12 +72,8 @@ def at_samples(connection: Connection, samples: Sequence[int]) -> dict[int, Appe
     moments = {sample: (face, time) for sample, face, time in rows}
     query = Query(faces=[face for face, _ in moments.values()], on_disk=False)
     found = {seen.id: seen for seen in appearances(connection, query)}
-    return {
-        sample: replace(found[face], face=replace(found[face].face, time=time))
-        for sample in samples
-        if sample in moments
-        for face, time in [moments[sample]]
-    }
+    there = ((sample, *moments[sample]) for sample in samples if sample in moments)
+    return {sample: replace(found[face], face=replace(found[face].face, time=time)) for sample, face, time in there}
 
 
 def files_showing(connection: Connection, pictures: Iterable[int], query: Query) -> list[int]:

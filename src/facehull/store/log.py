@@ -1,7 +1,5 @@
 """The log of the user's decisions. An action owns the labels that it made or revoked, and people's earlier states."""
 
-from typing import NamedTuple
-
 from facehull.store.people import State, write_state
 from facehull.store.schema import Connection, column
 
@@ -9,11 +7,6 @@ _IS_EMPTY = (
     "NOT EXISTS (SELECT 1 FROM labels WHERE action = actions.id) AND NOT EXISTS (SELECT 1 FROM labels"
     " WHERE revoked = actions.id) AND NOT EXISTS (SELECT 1 FROM changes WHERE action = actions.id)"
 )
-
-
-class Effects(NamedTuple):
-    faces: list[int]
-    people: list[int]
 
 
 def begin_action(connection: Connection, verb: str, resumed: int | None = None) -> int:
@@ -33,7 +26,8 @@ def change_person(connection: Connection, action: int, person: int, before: Stat
     write_state(connection, person, after)
 
 
-def effects_of(connection: Connection, action: int) -> Effects:
+def effects_of(connection: Connection, action: int) -> tuple[list[int], list[int]]:
+    """The faces and the people that it concerned."""
     labels = connection.execute(
         "SELECT face, person FROM labels WHERE action = ?1 UNION SELECT face, person FROM labels WHERE revoked = ?1",
         (action,),
@@ -44,7 +38,7 @@ def effects_of(connection: Connection, action: int) -> Effects:
         (action,),
     )
     people = {person for _, person in labels} | {person for row in changed for person in row}
-    return Effects(sorted({face for face, _ in labels}), sorted(people - {None}))
+    return sorted({face for face, _ in labels}), sorted(people - {None})
 
 
 def drop_if_empty(connection: Connection, action: int | None = None) -> None:

@@ -13,7 +13,7 @@ from facehull.core.likeness import facing
 from facehull.store.directions import read_directions
 from facehull.store.guesses import last_face
 from facehull.store.schema import FACES_A_PACK, Connection, token
-from facehull.store.settings import read_value
+from facehull.store.settings import read_tokens
 from facehull.vision.population import Population
 
 _WIDEST_KEPT = 1025
@@ -41,8 +41,8 @@ class Packs:
         return np.concatenate([faces for faces, _ in parts]), np.concatenate([alike for _, alike in parts])
 
     def _current(self, connection: Connection, population: Population) -> Iterator[Pack]:
-        tokens, kept = read_tokens(connection), dict[int, tuple[object, Pack]]()
-        state = [read_value(connection, key) for key in ("version", "revision", "erasures")]
+        tokens, kept = stored_tokens(connection), dict[int, tuple[object, Pack]]()
+        state = read_tokens(connection)
         for block in range(last_face(connection) // FACES_A_PACK + 1):
             known, pack = self._kept.get(block, (None, None))
             if pack is None or known != tokens.get(block, state):
@@ -53,12 +53,12 @@ class Packs:
         self._kept = kept
 
 
-def read_tokens(connection: Connection) -> dict[int, int]:
+def stored_tokens(connection: Connection) -> dict[int, int]:
     return dict(connection.execute("SELECT block, token FROM packs"))
 
 
 def full_blocks_without_packs(connection: Connection) -> list[int]:
-    return sorted(set(range(last_face(connection) // FACES_A_PACK)) - read_tokens(connection).keys())
+    return sorted(set(range(last_face(connection) // FACES_A_PACK)) - stored_tokens(connection).keys())
 
 
 def write_pack(connection: Connection, block: int, population: Population) -> None:

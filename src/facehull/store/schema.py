@@ -18,7 +18,20 @@ FAMILY = "IN (SELECT id FROM people WHERE root = ?)"
 FAMILIES = f"IN (SELECT id FROM people WHERE root {AMONG})"
 LIVE = "labels.revoked IS NULL"
 
-_TABLES = """
+GUESSES = """
+CREATE TABLE guesses (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, fit REAL, named INTEGER, score REAL,
+    adrift INTEGER NOT NULL DEFAULT 0, person INTEGER);
+CREATE INDEX guesses_by_cluster ON guesses (cluster);
+CREATE INDEX guesses_by_person ON guesses (person) WHERE person IS NOT NULL;
+CREATE INDEX guesses_by_name ON guesses (named) WHERE named IS NOT NULL;
+CREATE TABLE companions (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, score REAL NOT NULL);
+CREATE TABLE due (
+    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID
+"""
+_TABLES = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE folders (path BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -73,17 +86,7 @@ CREATE INDEX labels_by_revoker ON labels (revoked) WHERE revoked IS NOT NULL;
 CREATE INDEX rejections ON labels (person) WHERE kind = 'not';
 CREATE INDEX labels_set_aside ON labels (set_aside) WHERE set_aside IS NOT NULL;
 
-CREATE TABLE guesses (
-    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, fit REAL, named INTEGER, score REAL,
-    adrift INTEGER NOT NULL DEFAULT 0, person INTEGER);
-CREATE INDEX guesses_by_cluster ON guesses (cluster);
-CREATE INDEX guesses_by_person ON guesses (person) WHERE person IS NOT NULL;
-CREATE INDEX guesses_by_name ON guesses (named) WHERE named IS NOT NULL;
-CREATE TABLE companions (
-    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
-    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, score REAL NOT NULL);
-CREATE TABLE due (
-    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID;
+{GUESSES};
 
 CREATE TABLE centres (
     person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, size INTEGER NOT NULL, vector BLOB NOT NULL);
@@ -104,9 +107,8 @@ def create_tables(connection: Connection) -> None:
     for event, faces in (("INSERT", ["NEW"]), ("DELETE", ["OLD"]), ("UPDATE", ["OLD", "NEW"])):
         drops = "".join(f"DELETE FROM packs WHERE block = {face}.face / {FACES_A_PACK};" for face in faces)
         connection.execute(f"CREATE TRIGGER unpack_on_{event.lower()} AFTER {event} ON samples BEGIN {drops} END")
-    connection.execute(
-        "INSERT INTO settings VALUES ('revision', ?), ('erasures', ?), ('version', 0)", (token(), token())
-    )
+    for key, value in (("revision", token()), ("erasures", token()), ("version", 0)):
+        insert(connection, "settings", key=key, value=value)
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
@@ -122,6 +124,12 @@ def among(numbers: Iterable[int]) -> str:
 
 def column(connection: Connection, query: str, *values: object) -> list[int]:
     return [row[0] for row in connection.execute(query, values)]
+
+
+def insert(connection: Connection, table: str, **values: object) -> int:
+    """Gives the new row's number."""
+    query = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    return connection.execute(query, tuple(values.values())).lastrowid or 0
 
 
 def is_number(number: object) -> bool:

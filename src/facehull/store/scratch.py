@@ -15,8 +15,8 @@ def scratch_copy(original: Database) -> Database:
 def _copy_named_people(source: Connection, target: Connection) -> None:
     query = "SELECT id FROM people WHERE root IN (SELECT id FROM people WHERE name IS NOT NULL)"
     people = among(column(source, query))
-    labelled = f"SELECT face FROM labels WHERE person {AMONG} AND revoked IS NULL"
-    faces = among(column(source, f"{labelled} UNION SELECT face FROM companions", people))
+    theirs = f"FROM labels WHERE person {AMONG} AND revoked IS NULL"
+    faces = among(column(source, f"SELECT face {theirs} UNION SELECT face FROM companions", people))
     for table, rows, values in (
         ("settings", "* FROM settings WHERE key IN ('choices', 'revision')", ()),
         ("due", "* FROM due WHERE task IN ('labels', 'exemplars')", ()),
@@ -24,12 +24,7 @@ def _copy_named_people(source: Connection, target: Connection) -> None:
         ("files", f"* FROM files WHERE id IN (SELECT file FROM faces WHERE id {AMONG})", (faces,)),
         ("faces", f"* FROM faces WHERE id {AMONG}", (faces,)),
         ("samples", f"* FROM samples WHERE face {AMONG}", (faces,)),
-        (
-            "labels",
-            f"id, face, kind, person, trust, set_aside, NULL, NULL FROM labels WHERE person {AMONG}"
-            " AND revoked IS NULL",
-            (people,),
-        ),
+        ("labels", f"id, face, kind, person, trust, set_aside, NULL, NULL {theirs}", (people,)),
         ("companions", f"* FROM companions WHERE person {AMONG}", (people,)),
         *((table, f"* FROM {table}", ()) for table in ("means", "templates", "learned")),
     ):

@@ -34,11 +34,7 @@ class Settings:
         return (self.engine, self.identity, self.calibration) == (other.engine, other.identity, other.calibration)
 
     def judges_as(self, other: "Settings") -> bool:
-        return (self.method, self.model_hash, self.stranger_rate) == (
-            other.method,
-            other.model_hash,
-            other.stranger_rate,
-        )
+        return all(getattr(self, each) == getattr(other, each) for each in ("method", "model_hash", "stranger_rate"))
 
     def setup(self, models: Path | None, aligned: bool = False) -> Setup:
         return Setup(self.engine, self.descriptor, models, optional_path(self.network), aligned)
@@ -49,11 +45,13 @@ def read_value(connection: Connection, key: str) -> Any:
     return row and row[0]
 
 
+def read_tokens(connection: Connection) -> list[int]:
+    """While these stay the same, so does the whole gallery."""
+    return [read_value(connection, key) for key in ("version", "revision", "erasures")]
+
+
 def write_value(connection: Connection, key: str, value: object) -> None:
-    """None takes the key away."""
-    connection.execute("DELETE FROM settings WHERE key = ?", (key,))
-    if value is not None:
-        connection.execute("INSERT INTO settings VALUES (?, ?)", (key, value))
+    connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, value))
 
 
 def new_revision(connection: Connection) -> None:
@@ -78,6 +76,4 @@ def check_unchanged(connection: Connection, settings: Settings) -> None:
     """Descriptors of two kinds must never meet in one gallery."""
     stored = read_settings(connection)
     if stored is not None and stored.identity != settings.identity:
-        raise GalleryError(
-            f"another program has just set the gallery to {stored.descriptor} descriptors; run this again"
-        )
+        raise GalleryError(f"another program has just set the gallery to {stored.descriptor}; run this again")

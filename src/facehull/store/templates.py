@@ -7,7 +7,7 @@ import numpy as np
 from facehull.arrays import Indices, Matrix, State
 from facehull.matching.roster import Template
 from facehull.store.encoding import pack, pack_array, unpack, unpack_array
-from facehull.store.schema import AMONG, FAMILIES, LIVE, Connection, among, column
+from facehull.store.schema import AMONG, FAMILIES, LIVE, Connection, among, column, insert
 from facehull.store.settings import new_revision, read_value
 
 
@@ -15,11 +15,9 @@ def write_template(connection: Connection, person: int, template: Template | Non
     had_one = connection.execute("DELETE FROM means WHERE person = ?", (person,)).rowcount
     connection.execute("DELETE FROM templates WHERE person = ?", (person,))
     if template is not None:
-        connection.execute("INSERT INTO means VALUES (?, ?)", (person, pack(template.mean)))
-        connection.execute(
-            "INSERT INTO templates VALUES (?, ?, ?, ?)",
-            (person, template.shown.astype("<i8").tobytes(), template.sameness, pack(template.exemplars)),
-        )
+        shown, exemplars = template.shown.astype("<i8").tobytes(), pack(template.exemplars)
+        insert(connection, "means", person=person, vector=pack(template.mean))
+        insert(connection, "templates", person=person, shown=shown, sameness=template.sameness, exemplars=exemplars)
     if had_one or template is not None:
         new_revision(connection)
 
@@ -36,9 +34,12 @@ def read_templates(connection: Connection, people: Iterable[int], width: int) ->
     }
 
 
-def drop_templates(connection: Connection) -> None:
-    for table in ("means", "templates", "companions"):
+def drop_all(connection: Connection) -> list[int]:
+    """All that was made of the descriptors. Gives the groups that had a centre."""
+    groups = column(connection, "SELECT person FROM centres")
+    for table in ("means", "templates", "centres", "companions"):
         connection.execute(f"DELETE FROM {table}")
+    return groups
 
 
 def shown_samples(connection: Connection, person: int) -> list[int]:
@@ -84,18 +85,10 @@ def read_centres(
     connection: Connection, width: int, people: Iterable[int] | None = None
 ) -> tuple[Indices, Indices, Matrix]:
     """People, sizes and mean directions."""
-    query = "SELECT person, size, vector FROM centres"
-    found = (
-        connection.execute(query)
-        if people is None
-        else connection.execute(f"{query} WHERE person {AMONG}", (among(people),))
-    )
-    owners, sizes, blobs = zip(*rows, strict=True) if (rows := found.fetchall()) else ((), (), ())
+    which, values = ("1", []) if people is None else (f"person {AMONG}", [among(people)])
+    rows = connection.execute(f"SELECT person, size, vector FROM centres WHERE {which}", values).fetchall()
+    owners, sizes, blobs = zip(*rows, strict=True) if rows else ((), (), ())
     return np.array(owners, int), np.array(sizes, int), unpack(blobs, width)
-
-
-def people_with_centres(connection: Connection) -> list[int]:
-    return column(connection, "SELECT person FROM centres")
 
 
 def read_learned(connection: Connection, part: str) -> State:
@@ -109,14 +102,9 @@ def write_learned(connection: Connection, revision: int, parts: Mapping[str, Sta
     """Unless the gallery has changed since that revision."""
     if read_value(connection, "revision") == revision:
         connection.execute("DELETE FROM learned WHERE revision != ?", (revision,))
-        connection.executemany(
-            "INSERT OR REPLACE INTO learned VALUES (?, ?, ?, ?)",
-            (
-                (part, name, revision, pack_array(array))
-                for part, state in parts.items()
-                for name, array in state.items()
-            ),
-        )
+        for part, state in parts.items():
+            rows = ((part, name, revision, pack_array(array)) for name, array in state.items())
+            connection.executemany("INSERT OR REPLACE INTO learned VALUES (?, ?, ?, ?)", rows)
 
 
 def drop_learned(connection: Connection) -> None:

@@ -8,6 +8,7 @@ turned copies of `fairface/fit` and LFW, and on pictures without faces.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ _SMALLEST_TURNED, _ANGLES, _TILTED = 20, (45, -45, 90, -90, 135, -135, 180), 20
 _CONFIRMED, _SURE, _STEADY, _UNBEATABLE = 0.75, 0.87, 0.875, 0.92
 _SLACK, _MARGIN = 0.03, 0.01
 _MOST_LOOKS, _STILL = 3, 0.02
+_score = attrgetter("score")
 
 
 @dataclass(frozen=True)
@@ -92,10 +94,6 @@ class CloseLook:
         turns = round(math.atan2(transform[0, 1], transform[0, 0]) / (math.pi / 2)) % 4
         extent = (boxes[best, 2:] - boxes[best, :2])[:: -1 if turns % 2 else 1] * math.hypot(*back[0, :2]) / 2
         return Detection(np.concatenate([centre - extent, centre + extent]), average, float(scores[best]), turns)
-
-
-def _score(face: Detection) -> float:
-    return face.score
 
 
 def _landmarks(face: Detection) -> Matrix:

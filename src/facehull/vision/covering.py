@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -42,12 +43,9 @@ def _chains(sightings: Sequence[Sighting], times: Matrix, shots: Indices) -> lis
     open_chains: list[list[Sighting]] = []
     frames = np.array([each.frame for each in sightings], int)
     for frame, start, count in zip(*np.unique(frames, return_index=True, return_counts=True), strict=True):
-        open_chains = [
-            chain
-            for chain in open_chains
-            if times[frame] - times[chain[-1].frame]
-            <= (LONGEST_GAP if shots[chain[-1].frame] == shots[frame] else FLASH)
-        ]
+        ends = np.array([chain[-1].frame for chain in open_chains], int)
+        is_recent = times[frame] - times[ends] <= np.where(shots[ends] == shots[frame], LONGEST_GAP, FLASH)
+        open_chains = list(compress(open_chains, is_recent))
         new = sightings[start : start + count]
         links = _links([chain[-1] for chain in open_chains], new, times)
         for row, sighting in enumerate(new):

@@ -24,9 +24,8 @@ def cut_out(pixels: Pixels, face: Detection, side: float = CROP_SIDE) -> tuple[P
 def crop_of(pixels: Pixels, face: Detection) -> Crop:
     picture, inside = cut_out(pixels, face)
     landmarks = [] if inside.landmarks is None else inside.landmarks.ravel().tolist()
-    return Crop(
-        encode_jpeg(lit_face(picture)), sharpness_of(picture, inside), (inside.score, *inside.box.tolist(), *landmarks)
-    )
+    geometry = (inside.score, *inside.box.tolist(), *landmarks)
+    return Crop(encode_jpeg(lit_face(picture)), sharpness_of(picture, inside), geometry)
 
 
 def detection_in(crop: Crop) -> Detection:

@@ -54,9 +54,7 @@ class Detection:
         """The same face after `np.rot90(picture, turns)` of a picture of this width and height."""
         if not turns % 4:
             return self
-        points = (
-            self.box.reshape(2, 2) if self.landmarks is None else np.vstack([self.box.reshape(2, 2), self.landmarks])
-        )
+        points = np.vstack([self.box.reshape(2, 2), *([] if self.landmarks is None else [self.landmarks])])
         for _ in range(turns % 4):
             points = np.column_stack([points[:, 1], width - points[:, 0]])
             width, height = height, width

@@ -36,9 +36,8 @@ class NetworkInput:
 
     def adapt(self, model: Any) -> Any:
         model.reshape({0: [1, SIDE, SIDE, 3] if self.layout == "NHWC" else [1, 3, SIDE, SIDE]})
-        return taking_rgb_bytes(
-            model, bgr=self.channels == "BGR", channels_last=self.layout == "NHWC", mean=self.mean, scale=self.scale
-        )
+        is_bgr, is_last = self.channels == "BGR", self.layout == "NHWC"
+        return taking_rgb_bytes(model, bgr=is_bgr, channels_last=is_last, mean=self.mean, scale=self.scale)
 
 
 class Embedding:
@@ -75,9 +74,8 @@ def sface(path: Path, *, exact: bool = False) -> Embedding:
     def on_integers(model: Any) -> Any:
         return with_integer_layers(adapt(model), list(load_fitted(RANGES).values()))
 
-    return Embedding(
-        Network(path, f"{identity} on integers {sha256_of(FOLDER / f'{RANGES}.npz')}", on_integers), identity
-    )
+    ranges = sha256_of(FOLDER / f"{RANGES}.npz")
+    return Embedding(Network(path, f"{identity} on integers {ranges}", on_integers), identity)
 
 
 def plugged_in(folder: Path) -> Embedding:
@@ -98,18 +96,13 @@ def plugged_in(folder: Path) -> Embedding:
 def _read_description(path: Path) -> NetworkInput:
     example = 'it should have lines like channels = "RGB", layout = "NCHW", mean = 127.5 and scale = 127.5'
     try:
-        given = NetworkInput(
-            **{key.lower(): value for key, value in tomllib.loads(path.read_text("utf-8-sig")).items()}
-        )
+        lines = tomllib.loads(path.read_text("utf-8-sig"))
+        given = NetworkInput(**{key.lower(): value for key, value in lines.items()})
         mean, scale = (np.broadcast_to(np.asarray(value, float), 3) for value in (given.mean, given.scale))
     except (OSError, ValueError, TypeError) as error:
         raise ModelError(f"cannot use {path} ({cause_of(error)}); {example}") from error
     channels, layout = str(given.channels).upper(), str(given.layout).upper()
-    if (
-        channels not in ("RGB", "BGR")
-        or layout not in ("NCHW", "NHWC")
-        or not np.isfinite(mean + scale).all()
-        or not scale.all()
-    ):
+    is_known = channels in ("RGB", "BGR") and layout in ("NCHW", "NHWC")
+    if not (is_known and np.isfinite(mean + scale).all() and scale.all()):
         raise ModelError(f"{path} needs channels RGB or BGR, layout NCHW or NHWC, and a scale other than 0")
     return NetworkInput(channels, layout, mean.tolist(), scale.tolist())

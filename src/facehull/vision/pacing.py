@@ -48,9 +48,8 @@ class Pacer:
         """The interval that this frame ends, if it is to be searched. `thumbnail` is small and grey."""
         last, self._last = thumbnail if self._last is None else self._last, thumbnail
         self._steps.append(cv2.absdiff(thumbnail, last))
-        change = float(
-            cv2.absdiff(*(cv2.resize(each, (16, 9), interpolation=cv2.INTER_AREA) for each in (thumbnail, last))).mean()
-        )
+        coarse = (cv2.resize(each, (16, 9), interpolation=cv2.INTER_AREA) for each in (thumbnail, last))
+        change = float(cv2.absdiff(*coarse).mean())
         cut = change > max(CUT_CHANGE, CUT_SURPRISE * self._usual_change)
         self._changed_at = time if change > REPEAT_CHANGE else self._changed_at
         if not 0 < time - self._changed_at <= LONGEST_REPEAT:

@@ -13,11 +13,8 @@ _WIDTHS, _SCORES = (12, 64), (0.5, 0.9)
 
 def quality_of(pixels: Pixels, face: Detection, scale: float = 1.0) -> float:
     """From 0 to 1: the worst of its size, its sharpness and the detector's certainty."""
-    measures = (
-        (face.width / scale, _WIDTHS),
-        (sharpness_of(pixels, face), (HOPELESS_SHARPNESS, AMPLE_SHARPNESS)),
-        (face.score, _SCORES),
-    )
+    sharpness = sharpness_of(pixels, face), (HOPELESS_SHARPNESS, AMPLE_SHARPNESS)
+    measures = (face.width / scale, _WIDTHS), sharpness, (face.score, _SCORES)
     return round(float(min(np.interp(value, ends, (0, 1)) for value, ends in measures)), 2)
 
 
@@ -27,7 +24,6 @@ def sharpness_of(pixels: Pixels, face: Detection) -> float:
     region = pixels[y1:y2, x1:x2]
     if not region.size:
         return 0.0
-    grey = cv2.resize(
-        cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA
-    )
+    grey = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey = cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)
     return float(np.abs(cv2.Laplacian(grey, cv2.CV_32F)[2:-2, 2:-2]).mean() / (grey.std() + 1))

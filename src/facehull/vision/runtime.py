@@ -64,9 +64,8 @@ class Network:
         with self._callers:
             request = self._idle.pop(threading.get_ident(), None) or self._another_request()
             try:
-                request.infer(
-                    {0: np.require(pixels[None], requirements=["C", "W"])}, share_inputs=True, share_outputs=True
-                )
+                picture = np.require(pixels[None], requirements=["C", "W"])
+                request.infer({0: picture}, share_inputs=True, share_outputs=True)
                 return request.get_output_tensor(0).data[0].astype(np.float32)
             except RuntimeError as error:
                 raise self._cannot_run(error) from error

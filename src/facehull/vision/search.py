@@ -44,9 +44,8 @@ def search_photo(
     lying = Counter(face.turns for face in faces if face.score >= detector.certain)
     if lying and 2 * lying[usual := max(lying, key=lying.__getitem__)] > lying.total() and usual != turns:
         known = [face.moved(photo.scale / decoded.scale) for face in faces]
-        decoded, faces = examined(
-            without_repeats(known + search_frame(detector, photo.pixels, detector.side, usual)), usual
-        )
+        again = search_frame(detector, photo.pixels, detector.side, usual)
+        decoded, faces = examined(without_repeats(known + again), usual)
     return decoded, within_limit(sorted(faces, key=lambda face: -face.size))
 
 
@@ -74,9 +73,7 @@ def search_finely(
 
 def within_limit(faces: list[Detection]) -> list[Detection]:
     if len(faces) > MAX_FACES:
-        raise UnreadableError(
-            f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it into parts"
-        )
+        raise UnreadableError(f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it up")
     return faces
 
 
@@ -114,10 +111,8 @@ def _search_near_and_far(detector: Detector, pixels: Pixels, turns: int) -> list
         small, factors = shrink(pixels, CLOSE_UP_SIDE)
         margin = max(small.shape) // 5
         padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        close_ups = [
-            face.moved(1 / factors, -margin / factors)
-            for face in _detect(detector, padded, CLOSE_UP_SIDE * 2, turns, quick=True)
-        ]
+        found = _detect(detector, padded, CLOSE_UP_SIDE * 2, turns, quick=True)
+        close_ups = [face.moved(1 / factors, -margin / factors) for face in found]
         faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
     return faces
 
@@ -129,9 +124,8 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
         return 0, without_repeats(faces + _lying_beside(detector, pixels, faces), in_order=True)
     small = shrink(pixels, GLANCE_SIDE)[0]
     small = lit if (lit := lit_picture(small)) is not None else small
-    score, turns = max(
-        (_best_score(_detect(detector, small, GLANCE_SIDE, turns, quick=True)), turns) for turns in (1, 2, 3)
-    )
+    glances = {turns: _detect(detector, small, GLANCE_SIDE, turns, quick=True) for turns in (1, 2, 3)}
+    score, turns = max((_best_score(found), turns) for turns, found in glances.items())
     if score >= detector.accepted and score > upright:
         turned = search_frame(detector, pixels, detector.side, turns)
         if _best_score(turned) >= max(detector.certain, upright + 0.03):
@@ -155,10 +149,8 @@ def _detect(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick:
     if max(small.shape[:2]) < 64:
         small, factors = cv2.resize(small, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), factors * 3
     seen = np.ascontiguousarray(np.rot90(small, turns))
-    return [
-        face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors)
-        for face in detector.detect(seen, quick=quick)
-    ]
+    found = detector.detect(seen, quick=quick)
+    return [face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors) for face in found]
 
 
 def _at_the_edge(detector: Detector, pixels: Pixels) -> list[Detection]:

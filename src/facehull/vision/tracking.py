@@ -5,6 +5,7 @@ and once a second regardless, the face is described, and it continues a track on
 """
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -80,9 +81,8 @@ class Tracker:
                 unclear.append(index)
             elif owner is not None:
                 self.tracks[owner].changes.pop()
-        described = ordered_map(
-            lambda index: self._glimpse(look, look.faces[index]), unclear, self.jobs if unclear[1:] else 1
-        )
+        faces = (look.faces[index] for index in unclear)
+        described = ordered_map(partial(self._glimpse, look), faces, self.jobs if unclear[1:] else 1)
         glimpses = dict(zip(unclear, described, strict=True))
         owners = self._assign(look, glimpses, free, distances)
         for index, glimpse in glimpses.items():
@@ -107,9 +107,7 @@ class Tracker:
         return _confirmed([track for track in self.tracks if track.last_seen == self._previous])
 
     def _expire(self, time: float) -> list[Track]:
-        lost = [
-            track for track in self.tracks if time - track.last_seen > PATIENCE and track.last_seen != self._previous
-        ]
+        lost = [each for each in self.tracks if time - each.last_seen > PATIENCE and each.last_seen != self._previous]
         self.tracks = [track for track in self.tracks if track not in lost]
         return _confirmed(lost)
 
@@ -117,11 +115,8 @@ class Tracker:
         """The track that this face plainly continues: just seen, close by, and with no other face or track near."""
         current = [row for row, track in enumerate(self.tracks) if track.last_seen == self._previous]
         near = [row for row in current if distances[row, index] < 2 * STEADY_DISTANCE]
-        if (
-            len(near) != 1
-            or distances[near[0], index] > STEADY_DISTANCE
-            or (distances[near[0]] < 2 * STEADY_DISTANCE).sum() > 1
-        ):
+        own = distances[near[0]] if len(near) == 1 else None
+        if own is None or own[index] > STEADY_DISTANCE or (own < 2 * STEADY_DISTANCE).sum() > 1:
             return None
         touching = overlap(look.faces[index].box, np.array([face.box for face in look.faces])) > 0
         return near[0] if touching.sum() <= 1 else None
@@ -175,8 +170,6 @@ def _patch(pixels: Pixels, face: Detection) -> Matrix:
     """The face in 8 x 8 colours: enough to notice a change, at no cost."""
     x1, y1, x2, y2 = face.box.clip(0).astype(int)
     region = pixels[y1:y2, x1:x2]
-    return (
-        cv2.resize(region, (8, 8), interpolation=cv2.INTER_AREA).astype(np.float32)
-        if region.size
-        else np.zeros((8, 8, 3))
-    )
+    if not region.size:
+        return np.zeros((8, 8, 3))
+    return cv2.resize(region, (8, 8), interpolation=cv2.INTER_AREA).astype(np.float32)

@@ -17,8 +17,12 @@ from facehull.vision.landmarks import regress_landmarks
 
 SMALLEST = 24
 PORTRAIT_SIDE, THUMBNAIL_SIDE = 128, 256
-SECOND_TRIES = (("frontalface_default", 0), ("frontalface_alt2", 20), ("frontalface_alt2", -20), ("profileface", 0))
-"""Cascades and tilts tried on a picture without an upright frontal face, in case it is a portrait."""
+SECOND_TRIES = (
+    *(("frontalface_alt2", 0, False), ("frontalface_default", 0, False)),
+    *(("frontalface_alt2", tilt, False) for tilt in (20, -20)),
+    *(("profileface", 0, mirrored) for mirrored in (False, True)),
+)
+"""Cascades, tilts and mirrorings tried on a picture without an upright frontal face, in case it is a portrait."""
 
 
 class ViolaJones:
@@ -57,9 +61,8 @@ class ViolaJones:
         start, around = window(face.centre - face.size, face.centre + face.size, pixels.shape[1::-1])
         region = cv2.cvtColor(pixels[around], cv2.COLOR_RGB2GRAY)
         grey, factors = shrink(region, max(region.shape) * 96 / face.size)
-        landmarks = regress_landmarks(
-            grey, face.moved(factors, -start * factors).box, load_fitted("landmarks")["stages"]
-        )
+        box = face.moved(factors, -start * factors).box
+        landmarks = regress_landmarks(grey, box, load_fitted("landmarks")["stages"])
         return replace(face, landmarks=landmarks / factors + start)
 
     def _search_portrait(self, grey: Pixels) -> list[Detection]:
@@ -69,12 +72,7 @@ class ViolaJones:
         padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
         height, width = padded.shape
         smallest = max(SMALLEST, min(small.shape) // 3)
-        views = [
-            ("frontalface_alt2", 0, False),
-            *((*attempt, False) for attempt in SECOND_TRIES),
-            ("profileface", 0, True),
-        ]
-        for cascade, tilt, mirrored in views:
+        for cascade, tilt, mirrored in SECOND_TRIES:
             view = cv2.getRotationMatrix2D((width / 2, height / 2), tilt, 1)
             if mirrored:
                 view = np.array([[-1.0, 0, width], [0, 1, 0]])

@@ -59,6 +59,5 @@ async def _explain(_: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"error": "send the body as JSON, with 'Content-Type: application/json'"}, 415)
     if isinstance(error, RequestValidationError):
         return JSONResponse({"error": causes_in(error)}, 422)
-    return JSONResponse(
-        {"error": said_on_the_web(error)}, next(status for kind, status in _STATUSES if isinstance(error, kind))
-    )
+    code = next(code for kind, code in _STATUSES if isinstance(error, kind))
+    return JSONResponse({"error": said_on_the_web(error)}, code)

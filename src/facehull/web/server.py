@@ -7,6 +7,7 @@ import re
 import secrets
 import socket
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from starlette.types import ASGIApp
 
 from facehull.errors import UsageError, cause_of
 from facehull.library.gallery import Gallery
-from facehull.options import Progress
 from facehull.web.app import create_app
 from facehull.web.context import Context
 from facehull.web.hosts import Hosts
@@ -43,10 +43,8 @@ class Server:
         try:
             self._socket = socket.create_server((address, listening.port), family=family)
         except OSError as error:
-            where = f"{listening.host} port {listening.port}"
-            raise UsageError(
-                f"cannot listen on {where} ({cause_of(error)}); choose another --port or --host"
-            ) from error
+            where = f"{listening.host} port {listening.port} ({cause_of(error)})"
+            raise UsageError(f"cannot listen on {where}; choose another --port or --host") from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = self._socket.getsockname()[1]
         name = "localhost" if ipaddress.ip_address(address).is_unspecified else listening.host
@@ -62,18 +60,10 @@ class Server:
         """A service's output often ends in a log, so its token is left out."""
         return f"{self._scheme}://{self._address}/{'' if self.is_service else f'?token={self._token}'}"
 
-    def prepare(self, progress: Progress) -> None:
-        """Fetch the networks and make the gallery now, so that any trouble shows in the terminal."""
-        self._context.gallery.create(progress)
-
     def run(self) -> None:
-        try:
+        with closing(self._context), suppress(KeyboardInterrupt):
             self._context.start()
             uvicorn.Server(self._config).run([self._socket])
-        except KeyboardInterrupt:
-            pass
-        finally:
-            self._context.close()
 
 
 def _resolved(host: str) -> tuple[socket.AddressFamily, str]:

@@ -54,9 +54,8 @@ class Action:
         """If that person has been merged into another, the labels go with them when they are parted again."""
         (faces, current), root = self.labels_on(faces), people.person_numbered(self.connection, person)
         done = {each.face for each in current if (each.kind, each.person) == ("is", root) and each.trust >= trust}
-        self.revoke(
-            each for each in current if each.face not in done and (each.kind != "not" or each.person in (None, root))
-        )
+        overruled = (each for each in current if each.kind != "not" or each.person in (None, root))
+        self.revoke(each for each in overruled if each.face not in done)
         self._add([face for face in faces if face not in done], "is", person, trust)
         self._named.setdefault(root, []).extend(faces)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 from facehull.core.samples import evenly_spaced
 from facehull.errors import UnknownPersonError, UsageError
@@ -62,10 +63,11 @@ def lift_rejections(action: Action, name: str) -> None:
 def keep(action: Action, face: int) -> None:
     """If facehull chose the face, the others that it took from that file are kept too."""
     connection, said = action.connection, [label for label in action.labels_on([face])[1] if label.kind == "is"]
-    if not (said and (person := said[0].person)):
-        raise UnknownPersonError(f"face {face} is not enrolled; `facehull name NAME --face {face}` names it")
+    person = said[0].person if said else guesses.answers_for(connection, [face]).get(face)
+    if not (person and (said or people.state_of(connection, person).name)):
+        raise UnknownPersonError(f"face {face} has no name; `facehull name NAME --face {face}` names it")
     same_file = listings.labelled_as(connection, person, Query(files=guesses.files_of(connection, [face])))
-    faces = [seen.id or 0 for seen in same_file] if said[0].trust == Trust.ADDED else [face]
+    faces = [seen.id or 0 for seen in same_file] if said and said[0].trust == Trust.ADDED else [face]
     action.say_is(faces, action.concerns(person), Trust.KEPT)
 
 
@@ -152,9 +154,7 @@ def _merge(action: Action, person: int, into: int, judge: Judge | None = None) -
         theirs = {face for face, owner in guesses.answers_for(action.connection, rejected).items() if owner == other}
         if judge:
             described = read_each(action.connection, rejected, judge.matcher.population, action.session.blocks())
-            theirs |= {
-                face for face, who in zip(described, judge.who([*described.values()]), strict=True) if who == other
-            }
+            theirs.update(compress(described, (who == other for who in judge.who([*described.values()]))))
         action.revoke(label for label in rejections if label.face in theirs)
     action.change(action.concerns(person, into), merged_into=into)
     action.change(into, hidden=False)

@@ -21,9 +21,8 @@ def doubts_after(connection: Connection, action: int) -> list[Question]:
     groups = guesses.answers_for(connection, (label.face for label in doubted), "cluster")
     decided, touched = set(faces), guesses.clusters_of(connection, faces) if groups else []
     near = (label for label in doubted if label.face in decided or groups.get(label.face) in touched)
-    return _distinct(
-        *_of_labels(connection, near), *of_merges(connection, people.merged_into_names(connection, concerned))
-    )
+    merged = people.merged_into_names(connection, concerned)
+    return _distinct(*_of_labels(connection, near), *of_merges(connection, merged))
 
 
 def of_merges(connection: Connection, merged: Iterable[tuple[int, int, str]]) -> Iterator[Question]:
@@ -32,10 +31,8 @@ def of_merges(connection: Connection, merged: Iterable[tuple[int, int, str]]) ->
         if faces := guesses.seen_beside_the_rest(connection, group):
             size = max(len(guesses.faces_of_member(connection, group)), 1)
             where = f"{len(faces)} pictures" if faces[1:] else "one picture"
-            doubt = (
-                f"Face {faces[0]} of group {group} is beside another face of {name}, in {where}. Is it really {name}?"
-            )
-            yield Question("is", (faces[0],), (group,), person, size, name, doubt=doubt)
+            doubt = f"Face {faces[0]} of group {group} is beside another face of {name}, in {where}."
+            yield Question("is", (faces[0],), (group,), person, size, name, doubt=f"{doubt} Is it really {name}?")
 
 
 def _of_labels(connection: Connection, doubted: Iterable[labels.Label]) -> Iterator[Question]:

@@ -67,12 +67,9 @@ def forget_files(session: Session, roots: Sequence[bytes] | None) -> int:
 def _people_to_go(connection: Connection, who: Who | None, numbers: Sequence[int]) -> set[int]:
     doomed = set(faces.with_copies(connection, faces.existing(connection, numbers)))
     owners = {label.person for label in labels.labels_on(connection, doomed) if label.kind == "is" and label.person}
-    return (set() if who is None else {people.person_meant(connection, who)}) | {
-        owner
-        for owner in owners
-        if people.state_of(connection, owner).name
-        and {label.face for label in labels.labels_about(connection, owner, "is")} <= doomed
-    }
+    named = (owner for owner in owners if people.state_of(connection, owner).name)
+    bare = {owner for owner in named if {each.face for each in labels.labels_about(connection, owner, "is")} <= doomed}
+    return bare if who is None else bare | {people.person_meant(connection, who)}
 
 
 def _faces_of(connection: Connection, person: int, population: Population | None) -> set[int]:

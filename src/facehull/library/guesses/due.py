@@ -14,7 +14,7 @@ from facehull.matching.judge import Judge
 from facehull.scanning.scanner import Workers
 from facehull.store import due, guesses, people, templates
 from facehull.store.database import LOCK_TIMEOUT, MOMENT, Overlay
-from facehull.store.settings import Settings, read_value, write_settings, write_value
+from facehull.store.settings import Settings, read_tokens, read_value, write_settings, write_value
 
 THRESHOLD_DRIFT = 0.01
 """Once the gallery's threshold has moved this far, every face is named again."""
@@ -82,7 +82,7 @@ def for_asking(session: Session, *, update: bool = True) -> Session:
 def in_memory(session: Session, settings: Settings, *, sort: bool = False) -> Session:
     """The library as it would be with these settings and with nothing due. The file stays as it is."""
     update_exemplars(session)
-    state = settings, sort, [session.database.read(read_value, key) for key in ("version", "revision", "erasures")]
+    state = settings, sort, session.database.read(read_tokens)
     if (known := session.overlay) is None or known[0] != state:
         overlay = Session(Overlay(session.database), session.options)
         overlay.packs = session.packs
@@ -94,7 +94,8 @@ def in_memory(session: Session, settings: Settings, *, sort: bool = False) -> Se
 
 
 def _update_names(session: Session, workers: Workers, patience: float) -> None:
-    entries = {task: session.database.read(due.read, task) for task in due.NAMING}
+    with session.database.reading() as connection:
+        entries = {task: due.read(connection, task) for task in due.NAMING}
     if not any(entries.values()):
         return
     judge = session.judge(as_stored=True)
@@ -102,9 +103,7 @@ def _update_names(session: Session, workers: Workers, patience: float) -> None:
     with session.database.reading() as connection:
         named_at = read_value(connection, "threshold")
         holds = not entries["names"] and named_at is not None and abs(named_at - bar) <= THRESHOLD_DRIFT
-        faces = (
-            faces_in_doubt(connection, list(entries["person"]), judge) if holds else guesses.sorted_faces(connection)
-        )
+        faces = faces_in_doubt(connection, [*entries["person"]], judge) if holds else guesses.sorted_faces(connection)
         files = guesses.files_of(connection, [*faces, *entries["face"]])
     name_faces(session, judge, files, workers, patience)
     with session.database.deriving(patience) as connection:

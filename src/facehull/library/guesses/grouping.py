@@ -12,6 +12,7 @@ from facehull.core.neighbours import near_pairs
 from facehull.core.samples import group_rows
 from facehull.library.session import Session
 from facehull.matching.grouping import ESTABLISHED, SAMPLE_FACES, Linkage, group_directions, is_poor, seen_together
+from facehull.matching.labels import UNLABELLED
 from facehull.parallel import batched
 from facehull.scanning.scanner import Workers
 from facehull.store import guesses, labels, people, templates
@@ -73,7 +74,9 @@ class _Sorting:
         elsewhere = (sizes >= ESTABLISHED).sum() - (sizes[near_groups] >= ESTABLISHED).sum()
         self._linkage = replace(linkage, established_elsewhere=int(elsewhere))
         self._groups, self._sizes = groups[near_groups], sizes[near_groups]
-        near_loose = near_loose[_first_of_each_sighting(connection, loose[near_loose].tolist(), waiting)]
+        # Copies of one picture must not make a group.
+        distinct = guesses.one_of_each_sighting(connection, loose[near_loose], waiting) if len(near_loose) else []
+        near_loose = np.searchsorted(loose, distinct)
         self._faces = np.concatenate([loose[near_loose], new])
         parts = (centres[near_groups], loose_directions[near_loose], directions)
         self._directions = np.vstack(parts) if len(near_groups) or len(near_loose) else directions
@@ -112,11 +115,9 @@ class _Sorting:
         apart = [np.empty((0, 2), int)]
         for files in batched(guesses.files_of(connection, row_of_face), 10_000):
             pairs, faces = [], guesses.placed_in(connection, files)
-            owners = {
-                face: said.person for face, said in labels.labels_of(connection, (each.id for each in faces)).items()
-            }
+            said = labels.labels_of(connection, (face.id for face in faces))
             for _, placed in groupby(faces, lambda face: face.file):
-                groups = ((face, owners.get(face.id) or face.group or 0) for face in placed)
+                groups = ((face, said.get(face.id, UNLABELLED).person or face.group or 0) for face in placed)
                 rows = [(row_of_face.get(face.id, row_of_group.get(group)), face) for face, group in groups]
                 present = [(row, face) for row, face in rows if row is not None]
                 for row, face in present:
@@ -131,22 +132,11 @@ class _Sorting:
         return np.concatenate(apart)
 
 
-def _first_of_each_sighting(connection: Connection, loose: list[int], waiting: list[int]) -> Indices:
-    """The rows of `loose` to take, so that copies of one picture cannot make a group."""
-    if not loose:
-        return np.empty(0, int)
-    sightings = guesses.sightings_of(connection, [*loose, *waiting])
-    seen = {sightings[face] for face in waiting}
-    firsts = {sightings[face]: row for row, face in reversed(list(enumerate(loose))) if sightings[face] not in seen}
-    return np.array(sorted(firsts.values()), int)
-
-
 def _write(connection: Connection, outcome: list[Gain]) -> None:
     rows, centres = [], []
     for group, faces, fit, centre in outcome:
-        number = people.new_person(connection) if group is None else group
-        if group and not people.roots_of(connection, [group]):  # Erased meanwhile.
-            number = people.new_person(connection)
+        is_erased = group and not people.roots_of(connection, [group])
+        number = people.new_person(connection) if group is None or is_erased else group
         rows += [(number, value, face) for face, value in zip(faces.tolist(), fit.tolist(), strict=True)]
         centres += [(number, *centre[1:])] if centre else []
     guesses.write_clusters(connection, sorted(rows, key=lambda row: row[2]))

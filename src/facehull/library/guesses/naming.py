@@ -8,7 +8,6 @@ import numpy as np
 
 from facehull.library.session import Session
 from facehull.matching.judge import Case, Judge, Opinion
-from facehull.matching.labels import UNLABELLED
 from facehull.matching.matcher import NOBODY
 from facehull.matching.roster import WHOLE_HULL_UP_TO
 from facehull.parallel import batched
@@ -98,12 +97,8 @@ class _Hearing:
         descriptors = read_each(connection, faces, self._judge.matcher.population, self._blocks)
         decisions = dict(zip(descriptors, self._judge.decide_each(list(descriptors.values())), strict=True))
         said = labels.labels_of(connection, faces)
-        return {
-            face: Case(
-                decisions.get(face, NOBODY), labels=said.get(face, UNLABELLED), descriptors=descriptors.get(face)
-            )
-            for face in faces
-        }
+        cases = {face: Case(decisions.get(face, NOBODY), descriptors=descriptors.get(face)) for face in faces}
+        return cases | {face: cases[face]._replace(labels=each) for face, each in said.items()}
 
     def _ask_groups(self, connection: Connection, groups: set[int]) -> None:
         judge, directory, set_apart = self._judge, self._judge.matcher.directory, defaultdict[int, set[int]](set)

@@ -56,9 +56,8 @@ class Enrolment:
         self._passed_over = 0
 
     def add(self, offered: Iterable[Named | Problem]) -> Added:
-        by_person = self._new_files_by_person(
-            [each for each in offered if self._has_name(each) and isinstance(each, Named)]
-        )
+        named_files = [each for each in offered if self._has_name(each) and isinstance(each, Named)]
+        by_person = self._new_files_by_person(named_files)
         items = [named.item for entries in by_person for named, _ in entries]
         scans = scan_files(items, self._engine, Wanted(crops=True, every_pose=True), self._workers)
         for entries in by_person:
@@ -114,9 +113,8 @@ class Enrolment:
                 self._files.append(AddedFile(choice.scan.source, name, "skipped", note=f"it shows {taken_from}"))
             else:
                 self._report(choice, [after[face] for face in new], called, taken_from)
-        outvoted = [
-            face for face in after.values() if face.set_aside and face.id in before and not before[face.id].set_aside
-        ]
+        in_use = {number for number, face in before.items() if not face.set_aside}
+        outvoted = [face for face in after.values() if face.set_aside and face.id in in_use]
         self._files += [_set_aside(face.source, face, ()) for face in {face.source: face for face in outvoted}.values()]
 
     def _label(self, action: Action, person: int, choices: Sequence[_Choice]) -> tuple[list[list[int]], dict[int, str]]:
@@ -134,9 +132,8 @@ class Enrolment:
                 others |= {face: owner} if owner and not owners[face].set_aside else {}
             if self._face_number is not None:  # Choosing again in a file replaces the earlier choice.
                 earlier = {seen.id or 0 for seen in listings.labelled_as(connection, person, Query(files=[file]))}
-                action.revoke(
-                    label for label in labels.labels_on(connection, earlier - {*numbers}) if label.kind == "is"
-                )
+                said = labels.labels_on(connection, earlier - {*numbers})
+                action.revoke(label for label in said if label.kind == "is")
             action.say_is(numbers, person, labels.Trust.ADDED)
         intake.finish()
         return stored, others
@@ -177,9 +174,8 @@ class Enrolment:
                 return bool(clean_name(file.name))
             if file.item.must_be_media:
                 file.item.open().close()
-                self._files.append(
-                    AddedFile(file.item.label, None, "skipped", note="nothing says whose it is; use --name")
-                )
+                note = "nothing says whose it is; use --name"
+                self._files.append(AddedFile(file.item.label, None, "skipped", note=note))
             else:
                 self._passed_over += 1
         except (UsageError, UnreadableError) as error:

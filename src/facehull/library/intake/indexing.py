@@ -82,7 +82,8 @@ class Indexing:
 
     def _locate(self, paths: Sequence[bytes], edited: Mapping[bytes | None, Search]) -> Plan:
         """Plan for these paths, and record those whose content is known."""
-        followed = [each for path in paths if (each := self._session.database.read(self._followed, path))]
+        with self._session.database.reading() as connection:
+            followed = [each for path in paths if (each := self._followed(connection, path))]
         known = {each.path for each in followed}
         arrivals, passed_over = self._read([path for path in paths if path not in known])
         if not (followed or arrivals or passed_over):
@@ -130,9 +131,8 @@ class Indexing:
             self._arrivals.setdefault(digest, arrival)
         elif file and file.kind:
             files.write_content(connection, file.id, arrival.content)
-        return Found(
-            path, entry.stamp or "", entry.known, digest, file.id if file and file.kind else None, must_be_searched
-        )
+        number = file.id if file and file.kind else None
+        return Found(path, entry.stamp or "", entry.known, digest, number, must_be_searched)
 
     def _take(self, connection: Connection, step: Step, file: int | None) -> None:
         """Of a file whose faces were all erased, no path is kept."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from facehull.errors import UnknownPersonError, UnreadableError
 from facehull.face import Face
@@ -13,7 +14,7 @@ from facehull.files import check_as_indexed
 from facehull.library.decisions.actions import Action, decide
 from facehull.library.guesses.due import current_judge
 from facehull.library.intake.storing import Arrival, Intake
-from facehull.library.recognition.identify import hear, name_faces
+from facehull.library.recognition.identify import name_faces
 from facehull.library.session import Session
 from facehull.matching.candidates import candidates_in
 from facehull.matching.labels import UNLABELLED
@@ -130,9 +131,7 @@ class GivenFile(OpenFile):
     scan: Scan
 
     @classmethod
-    def each_of(
-        cls, session: Session, items: Sequence[Item], workers: Workers, wanted: Wanted
-    ) -> Iterator["GivenFile"]:
+    def each_of(cls, session: Session, items: Sequence[Item], workers: Workers, wanted: Wanted) -> Iterator[Self]:
         engine, settings = session.prepare(workers.progress)
         for item, scan in zip(items, scan_files(items, engine, wanted, workers), strict=True):
             yield cls(session, settings, item, scan)
@@ -155,26 +154,17 @@ class GivenFile(OpenFile):
             numbers = pair_faces(scan.faces, scan.size, own, scan.size, population, same_file=True)
             numbers |= {key: face.id for key, face in enumerate(every) if face.id}
             said = labels.labels_of(connection, numbers.values())
-        found = [
-            replace(
-                stored.get(numbers.get(key, 0)) or Appearance(scan.source, face),
-                face=replace(face, id=numbers.get(key), samples=()),
-                key=key,
-                company=self._companies.get(id(face)),
-            )
-            for key, face in enumerate(every)
-        ]
+        found = []
+        for key, face in enumerate(every):
+            seen, place = stored.get(numbers.get(key, 0)), replace(face, id=numbers.get(key), samples=())
+            seen = seen or Appearance(scan.source, face)
+            found.append(replace(seen, face=place, key=key, company=self._companies.get(id(face))))
         if judge:
-            heard = hear(judge, every)
-            cases = [
-                case._replace(labels=said.get(seen.id or 0, case.labels))
-                for seen, (_, case) in zip(found, heard, strict=True)
-            ]
-            people = (ruling and ruling.person for ruling in judge.rule(cases))
-            found = [
-                replace(seen, group=who, name=judge.names.get(who or 0))
-                for seen, who in zip(found, people, strict=True)
-            ]
+            cases = [judge.case_of(face.descriptors, face.span) for face in every]
+            cases = [case._replace(labels=said.get(numbers.get(key, 0), case.labels)) for key, case in enumerate(cases)]
+            for key, ruling in enumerate(judge.rule(cases)):
+                who = ruling.person if ruling else None
+                found[key] = replace(found[key], group=who, name=judge.names.get(who or 0))
         return MediaFile(scan.source, tuple(found), scan.error, scan.is_video, scan.size, self.arrival.content.taken)
 
     def face(self, key: int) -> Face:

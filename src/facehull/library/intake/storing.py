@@ -10,7 +10,7 @@ import numpy as np
 from facehull.errors import UnreadableError
 from facehull.face import Face
 from facehull.library.guesses.exemplars import follow_labels
-from facehull.matching.same_faces import pair_faces
+from facehull.matching.same_faces import Size, pair_faces
 from facehull.media import miniature
 from facehull.media.sources import Item
 from facehull.media.times import time_of_change
@@ -69,8 +69,9 @@ class Intake:
     def open_file(self, arrival: Arrival, scan: Scan) -> int:
         file = files.ensure_file(self.connection, arrival.content, arrival.source)
         tone = scan.miniature and miniature.key_of(scan.miniature)
-        kind = "video" if scan.is_video else "photo"
-        files.write_appearance(self.connection, file, kind, scan.size, scan.error, scan.miniature, tone or None)
+        kind, (width, height) = "video" if scan.is_video else "photo", scan.size or (None, None)
+        files.write_columns(self.connection, file, kind=kind, width=width, height=height, error=scan.error)
+        files.write_columns(self.connection, file, miniature=scan.miniature, tone=tone or None)
         return file
 
     def locate(self, file: int, arrival: Arrival) -> None:
@@ -107,15 +108,10 @@ class Intake:
         follow_labels(self.connection, self._known_before, concerned, self.population)
 
     def _mark_searched(self, file: int) -> None:
-        files.mark_searched(self.connection, file, "crop" if self.aligned else "faces")
+        files.write_columns(self.connection, file, searched="crop" if self.aligned else "faces")
 
     def _store(
-        self,
-        file: int,
-        found: Sequence[Face],
-        size: tuple[int, int] | None,
-        earlier: int | None = None,
-        path: bytes | None = None,
+        self, file: int, found: Sequence[Face], size: Size, earlier: int | None = None, path: bytes | None = None
     ) -> list[int]:
         connection = self.connection
         described = files.read_files(connection, [file, earlier or file])
@@ -139,7 +135,7 @@ class Intake:
         """A file that was edited in place takes over the earlier one's faces, unless a copy still holds them."""
         is_copied = files.is_located(self.connection, earlier.id)
         if not is_copied:
-            files.mark_searched(self.connection, earlier.id, None)
+            files.write_columns(self.connection, earlier.id, searched=None)
             numbers |= {row: number for row, number in self._pairs(file, found, earlier).items() if row not in numbers}
         pictures = file.miniature, earlier.miniature
         if not (pictures[0] and pictures[1] and miniature.is_same_framing(pictures[0], pictures[1])):
@@ -147,9 +143,8 @@ class Intake:
         assert file.size and earlier.size
         for face in faces.faces_of_file(self.connection, earlier.id, drawn=True):
             if (number := face.id or 0) not in numbers.values():
-                moved = replace(
-                    face, box=box_within(np.array(face.box) * (file.size * 2) / (earlier.size * 2), file.size)
-                )
+                scaled = np.array(face.box) * (file.size * 2) / (earlier.size * 2)
+                moved = replace(face, box=box_within(scaled, file.size))
                 if is_copied:
                     self._copy_labels_of(faces.insert_face(self.connection, file.id, moved, drawn=True), number)
                 else:
@@ -182,11 +177,8 @@ class Intake:
         if not file.miniature:
             return []
         toned = files.files_toned(self.connection, miniature.keys_near(file.miniature), _LIKELY_COPIES)
-        alike = [
-            other
-            for other in toned
-            if other.id != file.id and miniature.is_same_picture(file.miniature, other.miniature or b"")
-        ]
+        others = (other for other in toned if other.id != file.id)
+        alike = [other for other in others if miniature.is_same_picture(file.miniature, other.miniature or b"")]
         if file.dated and any(other.dated for other in alike):  # The shots of a burst differ in little but their times.
             return [other for other in alike if other.dated and _is_one_moment(file.taken or "", other.taken or "")]
         return alike

@@ -47,10 +47,9 @@ class Shortlister:
 
     def read(self, faces: Collection[int], beside: Collection[int] = ()) -> tuple[Indices, Matrix]:
         """Without the copies of those that were read `beside` them."""
-        known = set(guesses.sightings_of(self._connection, beside).values())
         seen = listings.sightings(self._connection, replace(self.query, faces=faces))
-        first = {sighting: face for face, sighting in sorted(seen.items(), reverse=True) if sighting not in known}
-        return read_directions(self._connection, list(first.values()), self.population)
+        distinct = guesses.one_of_each_sighting(self._connection, seen, beside)
+        return read_directions(self._connection, distinct, self.population)
 
 
 def files_like(scope: Scope, probe: Matrix, query: Query, top: int | None, *, each_copy: bool) -> list[MediaFile]:

@@ -45,15 +45,13 @@ def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
     connection, population, judge = scope.connection, scope.session.population(), scope.session.judge()
     everyone = [row for row in listings.everyone(connection) if not row[2]]
     sizes, groups = {number: faces for number, _, _, faces in everyone}, [row[0] for row in everyone if not row[1]]
-    loose, weak = (
-        listings.open_faces(connection, SMALLEST_FACE, judge.scale.bar(), MOST_QUESTIONS) if judge else ([], [])
-    )
+    bar = judge.scale.bar() if judge else None
+    loose, weak = ([], []) if bar is None else listings.open_faces(connection, SMALLEST_FACE, bar, MOST_QUESTIONS)
     owners, _, centres = templates.read_centres(connection, population.width, groups)
     faces, directions = read_directions(connection, loose, population)
     counts = np.array([sizes[owner] for owner in owners.tolist()] + [1] * len(faces), int)
-    rated = list(
-        _of_subjects(connection, _Subjects(np.r_[owners, -faces], counts, np.vstack([centres, directions])), judge)
-    )
+    subjects = _Subjects(np.r_[owners, -faces], counts, np.vstack([centres, directions]))
+    rated = list(_of_subjects(connection, subjects, judge))
     rated += [(1.0, _is(face, person)) for face, person in _strays(connection)]
     if judge:
         doubt = ((1 / (1 + float(judge.scale.odds(score))), face, person) for face, person, score in weak)
@@ -65,18 +63,15 @@ def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
     doubts, ranked = all_doubts(connection), sorted(_one_a_clip(connection, rated), key=lambda pair: -pair[0])
     left_out = {*skipped, *(question.key for question in doubts)}
     others = (if_open(connection, question) for _, question in ranked if question.key not in left_out)
-    return list(
-        islice(chain((each for each in doubts if each.key not in skipped), filter(None, others)), MOST_QUESTIONS)
-    )
+    asked = chain((each for each in doubts if each.key not in skipped), filter(None, others))
+    return list(islice(asked, MOST_QUESTIONS))
 
 
 def first_open(connection: Connection, waiting: Iterable[Question], skipped: Collection[str]) -> Question | None:
     """Of questions that were made earlier. A doubt about the last decision comes before them."""
     last = log.last_action(connection)
     asked = chain(doubts_after(connection, last[0]) if last else (), waiting)
-    return next(
-        filter(None, (if_open(connection, question) for question in asked if question.key not in skipped)), None
-    )
+    return next(filter(None, (if_open(connection, each) for each in asked if each.key not in skipped)), None)
 
 
 def illustrate(connection: Connection, question: Question) -> list[list[Appearance]]:
@@ -85,11 +80,8 @@ def illustrate(connection: Connection, question: Question) -> list[list[Appearan
     for group in question.groups:
         is_merged = people.person_numbered(connection, group) != group
         asked += guesses.faces_of_member(connection, group) if is_merged else listings.portraits(connection, group)
-    theirs = (
-        [face for face in listings.portraits(connection, question.person) if face not in asked]
-        if question.person
-        else []
-    )
+    shown = listings.portraits(connection, question.person) if question.person else []
+    theirs = [face for face in shown if face not in asked]
     sides = [asked[row] for row in evenly_spaced(len(asked), _FACES_SHOWN)], theirs[:_FACES_SHOWN]
     return [listings.appearances(connection, Query(faces=faces, on_disk=False)) for faces in sides]
 
@@ -111,10 +103,8 @@ def if_open(connection: Connection, question: Question) -> Question | None:
             return None
     if len(guesses.sightings_of(connection, question.faces)) < len(question.faces):
         return None
-    if any(
-        said.person or not said.allow(question.person or -1)
-        for said in labels.labels_of(connection, question.faces).values()
-    ):
+    decided = labels.labels_of(connection, question.faces).values()
+    if any(said.person or not said.allow(question.person or -1) for said in decided):
         return None
     name = states[question.person].name if question.person else None
     other = states[question.groups[0]].name if question.groups else None
@@ -128,10 +118,7 @@ def _is(face: int, person: int | None) -> Question:
 def _strays(connection: Connection) -> Iterable[tuple[int, int | None]]:
     """The faces that `add` set aside as someone else's, each with the person to whom it was given."""
     strays = {label.face: label.person for label in labels.labels_set_aside(connection, labels.STRAY)}
-    first = {
-        sighting: face for face, sighting in sorted(guesses.sightings_of(connection, strays).items(), reverse=True)
-    }
-    return ((face, strays[face]) for face in sorted(first.values()))
+    return ((face, strays[face]) for face in guesses.one_of_each_sighting(connection, strays))
 
 
 def _of_subjects(connection: Connection, subjects: _Subjects, judge: Judge | None) -> Iterator[Rated]:
@@ -174,9 +161,8 @@ def _likeliest_people(
 def _one_a_clip(connection: Connection, rated: list[Rated]) -> Iterator[Rated]:
     """All that is asked about one person in one clip becomes one question."""
     asked = [question for _, question in rated if question.kind == "is"]
-    clips = guesses.clips_holding(
-        connection, chain(*(each.faces for each in asked)), chain(*(each.groups for each in asked))
-    )
+    faces_asked, groups_asked = chain(*(each.faces for each in asked)), chain(*(each.groups for each in asked))
+    clips = guesses.clips_holding(connection, faces_asked, groups_asked)
     together: dict[object, list[Rated]] = defaultdict(list)
     for worth, question in rated:
         clip = clips.get(-question.faces[0] if question.faces else question.groups[0])

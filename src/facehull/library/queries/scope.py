@@ -45,11 +45,9 @@ class Scope:
         for seen in found:
             if seen.group:
                 members[seen.group].setdefault(seen.sighting, _under(labels[seen.file], seen))
-        groups = [
-            Person(shown[0].name, len(shown), len({seen.file for seen in shown}), number, shown)
-            for number, theirs in members.items()
-            for shown in [tuple(theirs.values())]
-        ]
+        groups = []
+        for number, shown in ((number, tuple(theirs.values())) for number, theirs in members.items()):
+            groups.append(Person(shown[0].name, len(shown), len({seen.file for seen in shown}), number, shown))
         groups.sort(key=lambda group: (-group.faces, group.number))
         described = self._files(listed, listings.in_file_order(found))
         return Grouping(tuple(groups), tuple(described), self.run.counts["passed_over"] if self.run else 0)
@@ -137,9 +135,7 @@ def asking(
 
 
 def _by_path(known: dict[bytes, files.Location]) -> list[_Listed]:
-    return [
-        _Listed(path, os.fsdecode(path), each.file, each.stamp) for path, each in sorted(known.items()) if each.file
-    ]
+    return [_Listed(path, os.fsdecode(path), at.file, at.stamp) for path, at in sorted(known.items()) if at.file]
 
 
 def _under(label: str, seen: Appearance) -> Appearance:

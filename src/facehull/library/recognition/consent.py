@@ -35,9 +35,7 @@ class Consent:
         chosen = {session.database.read(people.person_meant, who): who for who in keep + only}
         self.engine, self._people, judge = session.engine(), set(chosen), judges()
         if self.engine.setup.engine != "neural" or self.engine.setup.aligned:
-            raise UsageError(
-                "only the neural engine finds enough faces to hide; run `facehull rebuild --engine neural`"
-            )
+            raise UsageError("only the neural engine finds enough faces; run `facehull rebuild --engine neural`")
         self._judge = replace(judge, rate=min(judge.rate, STRANGER_RATE))
         for person in self._people - judge.known:
             raise UsageError(f"{chosen[person]} has no face in use, and cannot be recognised; add a photo of them")

@@ -54,9 +54,8 @@ def name_file(judge: Judge, parts: Iterable[Scan], explaining: Database | None =
         if part.last_part:
             break
     heard.sort(key=lambda pair: pair[0].start or 0)
-    return MediaFile(
-        part.source, name_faces(judge, part.source, heard, explaining), part.error, part.is_video, part.size
-    )
+    found = name_faces(judge, part.source, heard, explaining)
+    return MediaFile(part.source, found, part.error, part.is_video, part.size)
 
 
 def hear(judge: Judge, faces: Iterable[Face], *, explain: bool = False) -> list[tuple[Face, Case]]:

@@ -48,9 +48,8 @@ class Stream:
         if interval := self._pacer.judge(now, duration, thumbnail_of(photo.pixels)):
             if (engine := self._session.engine()).space != self._engine.space or engine.setup != self._engine.setup:
                 self._engine, self._tracker = engine, Tracker(engine)  # After a rebuild, old tracks cannot be compared.
-            self._tracker.step(
-                Look(now, max(duration, 0.01), photo.pixels, faces_in_frame(self._engine, photo.pixels), interval)
-            )
+            faces = faces_in_frame(self._engine, photo.pixels)
+            self._tracker.step(Look(now, max(duration, 0.01), photo.pixels, faces, interval))
             self._name_tracks(photo.size)
         return list(self._matches)
 

@@ -1,6 +1,7 @@
 """Whether two photos, folders or clips show the same person."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,9 +54,7 @@ class Comparison:
         sides = [self.population.directions(side) for side in (first, second)]
         if self.method == "vote":  # The median is what most frames vote for.
             exemplars = [at_unit_length(template_of(side, np.arange(len(side))).exemplars) for side in sides]
-            both_ways = [
-                np.median(likeness(side, other).max(1)) for side, other in zip(sides, exemplars[::-1], strict=True)
-            ]
+            both_ways = [np.median(likeness(sides[side], exemplars[1 - side]).max(1)) for side in (0, 1)]
             return float(min(both_ways)), cautious_pairs(self.population)
         # With one person on each side nobody competes for the hull, and the likeness alone decides.
         means = [at_unit_length(side.mean(0, keepdims=True)) for side in sides]
@@ -77,11 +76,7 @@ def subject_of(scans: list[Scan], population: Population, side: str) -> Matrix:
         raise NoFaceError(f"{with_faces[0].source} shows {describe_crowd(crowd)} and no clear main one; crop it to one")
     directions = np.array([population.directions(pooled_descriptors([faces])).mean(0) for faces in chosen])
     nothing = np.zeros(len(chosen), bool)
-    kept = [
-        each
-        for each, stray in zip(chosen, find_strays(directions, nothing, nothing, population), strict=True)
-        if not stray
-    ]
+    kept = list(compress(chosen, ~find_strays(directions, nothing, nothing, population)))
     if len(kept) == len(chosen) and shows_several_people(directions, population):
         raise NoFaceError(f"{label} shows several people and no clear main one; give photos of one person")
     descriptors = pooled_descriptors(kept)

@@ -8,8 +8,9 @@ import math
 from typing import Any
 
 from facehull.store import due
+from facehull.store.files import is_located, write_columns
 from facehull.store.labels import Trust
-from facehull.store.schema import Connection, column, create_tables, token
+from facehull.store.schema import Connection, column, create_tables, insert, token
 from facehull.store.settings import read_settings, write_value
 
 _OLD_TABLES = (
@@ -46,11 +47,8 @@ def migrate(connection: Connection) -> None:
 
 
 def _copy_people(connection: Connection) -> None:
-    for statement in (
-        "INSERT INTO settings SELECT key, value FROM old_settings WHERE key = 'choices'",
-        "INSERT INTO people (id, name, key, root) SELECT id, name, key, id FROM old_people",
-    ):
-        connection.execute(statement)
+    connection.execute("INSERT INTO settings SELECT key, value FROM old_settings WHERE key = 'choices'")
+    connection.execute("INSERT INTO people (id, name, key, root) SELECT id, name, key, id FROM old_people")
 
 
 def _copy_enrolled_faces(connection: Connection) -> None:
@@ -75,10 +73,10 @@ def _copy_rejections(connection: Connection) -> dict[int, int]:
     labels = {}
     query = "SELECT id, person, descriptor, geometry, jpeg FROM old_refusals JOIN old_refusal_data USING (id)"
     for refusal, person, descriptor, geometry, jpeg in connection.execute(query):
-        face = _insert(connection, "faces", file=_insert(connection, "files", source=None))
-        sample = _insert(connection, "samples", face=face, descriptor=descriptor)
-        _insert(connection, "crops", sample=sample, geometry=geometry, jpeg=jpeg)
-        labels[refusal] = _insert(connection, "labels", face=face, kind="not", person=person)
+        face = insert(connection, "faces", file=insert(connection, "files", id=None))
+        sample = insert(connection, "samples", face=face, descriptor=descriptor)
+        insert(connection, "crops", sample=sample, geometry=geometry, jpeg=jpeg)
+        labels[refusal] = insert(connection, "labels", face=face, kind="not", person=person)
     return labels
 
 
@@ -89,7 +87,7 @@ def _copy_merges(connection: Connection, rejections: dict[int, int]) -> None:
     roots = {merge[0]: merge[1] for merge in merges}
     for merge, root, name, key, listing in merges:
         parent, moved = parents.get(merge, root), json.loads(listing)
-        person = _insert(connection, "people", name=name, key=key, merged_into=parent, root=root)
+        person = insert(connection, "people", name=name, key=key, merged_into=parent, root=root)
         labels = [*moved["faces"], *(rejections[each] for each in moved["refusals"] if each in rejections)]
         connection.executemany(
             "UPDATE labels SET person = ? WHERE id = ? AND person = ? AND kind = ?",
@@ -100,19 +98,15 @@ def _copy_merges(connection: Connection, rejections: dict[int, int]) -> None:
 
 def _copy_scans(connection: Connection) -> None:
     """A face that was scanned and also enrolled, rejected or scanned in a copy has the very same descriptor."""
-    labelled = {
-        descriptor: (face, file)
-        for descriptor, face, file in connection.execute(
-            "SELECT descriptor, face, file FROM samples JOIN faces ON faces.id = face ORDER BY face DESC"
-        )
-    }
+    query = "SELECT descriptor, face, file FROM samples JOIN faces ON faces.id = face ORDER BY face DESC"
+    labelled = {descriptor: (face, file) for descriptor, face, file in connection.execute(query)}
     width = _descriptor_bytes(connection)
     sightings: dict[int, int] = {}
     thrown_out = set()
     for scan, path, stamp, kind, across, down, error in connection.execute("SELECT * FROM old_scans").fetchall():
         stamp, _, aligned = stamp.rpartition(" ")
         if kind == "other":
-            _insert(connection, "locations", path=path, stamp=stamp)
+            insert(connection, "locations", path=path, stamp=stamp)
             continue
         faces = connection.execute(
             "SELECT face, thrown_out, descriptors, geometry, jpeg FROM old_scanned_faces JOIN old_scanned_crops"
@@ -120,21 +114,19 @@ def _copy_scans(connection: Connection) -> None:
             (scan,),
         ).fetchall()
         twins = [labelled.get(row[2][:width]) for row in faces]
-        file = next((twin[1] for twin in twins if twin and not _is_located(connection, twin[1])), None)
-        file = file or _insert(connection, "files", source=None)
-        connection.execute(
-            "UPDATE files SET (searched, kind, width, height, error) = (?, ?, ?, ?, ?) WHERE id = ?",
-            ("crop" if aligned == "1" else "faces", kind, across, down, error, file),
-        )
-        _insert(connection, "locations", path=path, stamp=stamp, file=file)
+        file = next((twin[1] for twin in twins if twin and not is_located(connection, twin[1])), None)
+        file = file or insert(connection, "files", id=None)
+        searched = "crop" if aligned == "1" else "faces"
+        write_columns(connection, file, searched=searched, kind=kind, width=across, height=down, error=error)
+        insert(connection, "locations", path=path, stamp=stamp, file=file)
         for (text, is_out, descriptors, geometry, jpeg), twin in zip(faces, twins, strict=True):
             if twin and twin[1] == file:
                 face = twin[0]
             else:
-                face = _insert(connection, "faces", file=file)
+                face = insert(connection, "faces", file=file)
                 rows = [descriptors[start : start + width] for start in range(0, len(descriptors), width)]
-                samples = [_insert(connection, "samples", face=face, descriptor=row) for row in rows]
-                _insert(connection, "crops", sample=samples[0], geometry=geometry, jpeg=jpeg)
+                samples = [insert(connection, "samples", face=face, descriptor=row) for row in rows]
+                insert(connection, "crops", sample=samples[0], geometry=geometry, jpeg=jpeg)
             sighting = sightings.setdefault(hash(descriptors), twin[0] if twin else face)
             _place(connection, face, sighting, json.loads(text))
             if is_out:
@@ -160,13 +152,3 @@ def _place(connection: Connection, face: int, sighting: int, fields: dict[str, A
         " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
         (sighting, *fields["box"], fields["score"], fields["start"], fields["end"], fields["time"], landmarks, face),
     )
-
-
-def _is_located(connection: Connection, file: int) -> bool:
-    return bool(column(connection, "SELECT 1 FROM locations WHERE file = ?", file))
-
-
-def _insert(connection: Connection, table: str, **values: object) -> int:
-    marks = ", ".join("?" * len(values))
-    query = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
-    return connection.execute(query, tuple(values.values())).lastrowid or 0

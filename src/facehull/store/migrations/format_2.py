@@ -1,7 +1,7 @@
 """From gallery format 2. Labels get degrees of trust, and all that was guessed from them is worked out again."""
 
 from facehull.store.labels import Trust
-from facehull.store.schema import Connection
+from facehull.store.schema import GUESSES, Connection
 
 _CHANGES = f"""
 ALTER TABLE labels RENAME COLUMN confirmed TO trust;
@@ -11,19 +11,17 @@ UPDATE labels SET trust = {Trust.KEPT} WHERE trust
     AND (action IS NULL OR action IN (SELECT id FROM actions WHERE verb = 'keep'));
 CREATE INDEX labels_set_aside ON labels (set_aside) WHERE set_aside IS NOT NULL;
 CREATE INDEX hidden_people ON people (id) WHERE hidden;
-CREATE TABLE companions (
-    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
-    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, score REAL NOT NULL);
-CREATE TABLE due (
-    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID;
+CREATE TEMP TABLE guessed AS SELECT face, cluster, fit, named, score, adrift, person FROM guesses;
+DROP TABLE guesses;
+{GUESSES};
+INSERT INTO guesses SELECT * FROM guessed;
+DROP TABLE guessed;
 INSERT INTO due SELECT 'person', person, token FROM stale;
 INSERT INTO due SELECT 'exemplars', id, 0 FROM people WHERE 'rescore' IN (SELECT key FROM settings);
 INSERT INTO due SELECT DISTINCT 'labels', root, 0 FROM labels JOIN people ON people.id = person
     WHERE trust = {Trust.NAMED};
 INSERT INTO due VALUES ('groups', 0, 0), ('names', 0, 0);
 DROP TABLE stale;
-DROP INDEX fresh_guesses;
-ALTER TABLE guesses DROP COLUMN fresh;
 DELETE FROM settings WHERE key IN ('rescore', 'unsorted', 'guessed');
 PRAGMA user_version = 3
 """

@@ -94,7 +94,7 @@ def delete_subject(shared: Shared, subject: str) -> Any:
 @router.post(FACES, status_code=201)
 def add_example(shared: Shared, sent: Pictures) -> Any:
     """As with `add`, a photo that looks like someone else is stored, but set aside."""
-    name = clean_name(sent.wishes.subject)
+    name = clean_name(sent.parameters.subject)
     given = sent.scan("file", shared.gallery, Wanted(crops=True), only_one=True).file
     with suppress(NothingEnrolledError):
         shared.gallery.add_examined(name, [given])

@@ -23,16 +23,15 @@ Count = Annotated[int, Query(ge=-1)]
 
 @router.post("/recognition/recognize")
 def recognise(shared: Shared, sent: Pictures) -> Response:
-    seen, most = sent.scan("file", shared.gallery, Wanted()), sent.wishes.prediction_count
+    seen, most = sent.scan("file", shared.gallery, Wanted()), sent.parameters.prediction_count
     found = zip(seen.records(), shared.gallery.candidates(seen.faces), strict=False)
-    return JSONResponse(
-        {"result": [each | {"subjects": subjects(who, most)} for each, who in found], **seen.versions()}
-    )
+    result = [each | {"subjects": subjects(who, most)} for each, who in found]
+    return JSONResponse({"result": result, **seen.versions()})
 
 
 @router.post("/detection/detect")
 def detect(shared: Shared, sent: Pictures) -> Response:
-    seen = sent.scan("file", shared.gallery, Wanted("calculator" in sent.wishes.face_plugins))
+    seen = sent.scan("file", shared.gallery, Wanted("calculator" in sent.parameters.face_plugins))
     return JSONResponse({"result": seen.records(), **seen.versions()})
 
 
@@ -48,9 +47,8 @@ def verify(shared: Shared, sent: Pictures) -> Response:
     source = sent.scan("source_image", shared.gallery, Wanted(), only_one=True)
     target = sent.scan("target_image", shared.gallery, Wanted())
     matches = _compared(shared.gallery, source.faces[0], target)
-    return JSONResponse(
-        {"result": [{"source_image_face": source.records()[0], "face_matches": matches, **target.versions()}]}
-    )
+    result = {"source_image_face": source.records()[0], "face_matches": matches, **target.versions()}
+    return JSONResponse({"result": [result]})
 
 
 @router.post("/recognition/embeddings/recognize")
@@ -75,6 +73,5 @@ def _compared(gallery: Gallery, source: Face, seen: Seen) -> list[dict[str, Any]
 
 
 def _compared_embeddings(gallery: Gallery, source: Face | list[float], targets: list[list[float]]) -> Any:
-    return {
-        "result": [{"embedding": each, "similarity": similarity(gallery.compare(source, each))} for each in targets]
-    }
+    result = [{"embedding": each, "similarity": similarity(gallery.compare(source, each))} for each in targets]
+    return {"result": result}

@@ -50,9 +50,8 @@ class Background:
     def _catch_up(self, now: Info) -> None:
         began = time.monotonic()
         try:
-            now, self.questions = self._worker.call(
-                partial(Gallery.catch_up, self._gallery, self.skipped), lambda *_: None
-            )
+            work = partial(Gallery.catch_up, self._gallery, self.skipped)
+            now, self.questions = self._worker.call(work, lambda *_: None)
         except Exception as error:  # The pages go on without questions, and the next change brings another try.
             if not (isinstance(error, FacehullError) or self._is_closed):
                 logging.getLogger(__name__).exception("the questions could not be made")

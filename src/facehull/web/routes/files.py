@@ -13,7 +13,7 @@ from facehull.names import storable
 from facehull.outputs.preview import playable_from, playing_of, still
 from facehull.outputs.records import FaceRecord, face_record, file_record
 from facehull.results import Correction
-from facehull.web import page_schemas as schemas
+from facehull.web import schemas
 from facehull.web.context import Shared
 from facehull.web.jobs.drops import Drop
 from facehull.web.responses import JPEG, jpeg, of_type

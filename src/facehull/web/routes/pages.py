@@ -9,10 +9,9 @@ from fastapi.responses import JSONResponse
 from facehull.errors import UnknownPersonError
 from facehull.library import gallery as library
 from facehull.web.context import Context, Shared
-from facehull.web.page_schemas import Someone, SuggestedTile, Tile
 from facehull.web.responses import JPEG, jpeg
 from facehull.web.routes.files import FileKey, open_file
-from facehull.web.schemas import Date, NameQuery
+from facehull.web.schemas import Date, NameQuery, Someone, SuggestedTile, Tile
 
 router = APIRouter(tags=["pages"])
 Limit = Annotated[int, Query(ge=-1, le=2**31, description="-1 gives all.")]

@@ -3,11 +3,10 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, UploadFile
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from facehull.options import Progress
-from facehull.outputs.records import FileRecord, file_record
+from facehull.outputs.records import FaceRecord, FileRecord, face_record, file_record
 from facehull.results import Verdict
 from facehull.scanning.drawn import box_from
 from facehull.web.context import AS_JOB, AsJob, Shared
@@ -17,12 +16,6 @@ from facehull.web.uploads import SpoolingRoute, items_from, refuse_if_none_was_r
 router = APIRouter(tags=["recognition"], route_class=SpoolingRoute)
 Space = Annotated[str | None, Body(description="As `/detect` gave it. It must be the gallery's.")]
 Side = Posted[list[float] | list[list[float]]]
-
-
-class Named(BaseModel):
-    name: str | None
-    score: float
-    confidence: float
 
 
 @router.post("/identify", response_model=list[FileRecord], responses=AS_JOB)
@@ -74,10 +67,10 @@ def detect(
     return list(map(file_record, results))
 
 
-@router.post("/descriptors/identify", response_model=list[Named])
+@router.post("/descriptors/identify", response_model=list[FaceRecord])
 def identify_descriptors(shared: Shared, descriptors: Posted[list[list[float]]], space: Space = None) -> Any:
     """Name each of these descriptors."""
-    return list(map(vars, shared.gallery.identify_descriptors(descriptors, space=space)))
+    return list(map(face_record, shared.gallery.identify_descriptors(descriptors, space=space)))
 
 
 @router.post("/descriptors/compare")

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 from facehull.names import storable
 from facehull.results import Correction, Question
-from facehull.web import page_schemas as schemas
+from facehull.web import schemas
 from facehull.web.context import Shared
 from facehull.web.jobs.queue import Job
 from facehull.web.schemas import Name, Posted

@@ -19,7 +19,7 @@ from facehull.options import Progress
 from facehull.outputs.records import file_record
 from facehull.outputs.redaction import redact_each
 from facehull.results import Problem
-from facehull.web import page_schemas as schemas
+from facehull.web import schemas
 from facehull.web.context import Shared
 from facehull.web.jobs.drops import Drop
 from facehull.web.jobs.queue import Job
@@ -56,9 +56,8 @@ def drop(
     held = Drop(clean_name(name or "") if kind == "add" else None)
     items, resources = items_from(files, in_folders=True)
     title = held.name or (items[0].label if len(items) == 1 else f"{len(items):,} files")
-    return shared.jobs.start(
-        partial(held.examine, shared.gallery, items), resources, Job(kind=kind, title=title), held=held
-    )
+    work = partial(held.examine, shared.gallery, items)
+    return shared.jobs.start(work, resources, Job(kind=kind, title=title), held=held)
 
 
 @router.get("/drops/{job}", response_model=schemas.DropRecord)
