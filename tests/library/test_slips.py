@@ -216,3 +216,26 @@ def test_the_command_that_a_doubt_names_works_on_a_face_that_is_only_guessed(lib
     assert library.keep(guessed.id).faces == (guessed.id,) and seen(library)["a1"].label == "is"
     with pytest.raises(facehull.UnknownPersonError, match="has no name"):
         library.keep(seen(library)["c0"].id)
+
+
+def test_the_commands_give_advice_that_works(library):
+    def said(*words, code=0):
+        return run(*words, "--gallery", library.path, code=code).stderr
+
+    library.name("Ada", groups=1)
+    slip = seen(library)["c0"].id
+    assert "`facehull undo`" in said("name", "Ada", "--face", slip)
+    assert "1 of these faces is set aside" in said("find", "Ada")
+    follow_up = said("reject", "Ada", "--group", 3)
+    assert f"`facehull reject Ada --face {slip}`" in follow_up and "undo" not in follow_up
+    later = said("name", "Cy", "--group", 3)
+    assert "Is it really Ada?" in later and "undo" not in later
+    assert f"Confirmed face {slip} as Ada" in said("check", "--keep", slip)
+
+    library.name("Ada", groups=2)
+    assert "`facehull reject Ada --group 2`" in said("name", "Bob", "--group", 2, code=2)
+    said("reject", "Ada", "--group", 2)
+    said("name", "Bob", "--group", 2)
+    assert set(names_of(library, "b").values()) == {"Bob"}
+    assert "same person" in said("merge", "Ada", "ada", "--dry-run", code=2)
+    assert "not been merged" in said("merge", "Bob", "Ada", "--undo", "--dry-run", code=2)

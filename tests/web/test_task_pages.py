@@ -57,6 +57,7 @@ def test_a_slip_is_asked_about_at_once(app):
     app.button("Move to…").click()
     app.pick("mia")
     expect(app.notice).to_contain_text("Are these 3 also Mia?")
+    assert app.notice.bounding_box()["height"] < 200
     assert sum(name.startswith("p2") for name in app.files_of("Mia")) == 1
     app.follow("Look and answer")
     for asked in ("Are these 3 also Mia?", "Is it really Mia?"):

@@ -43,21 +43,19 @@ def _options(
 def main() -> None:
     _prepare_process()
     try:
-        app(prog_name="facehull")
+        sys.exit(app(prog_name="facehull"))
     except FacehullError as error:
-        say(f"facehull: {error}")
-        sys.exit(FAILED)
+        cause = str(error)
     except OSError as error:
-        say(f"facehull: {f'{error.filename}: ' if error.filename else ''}{cause_of(error)}")
-        sys.exit(FAILED)
+        cause = f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error)
     except MemoryError:
-        say("facehull: out of memory; try fewer --jobs, or less input at a time")
-        sys.exit(FAILED)
+        cause = "out of memory; try fewer --jobs, or less input at a time"
     except Exception as error:  # Python's own exit code, 1, would read as a verdict of `verify`.
         if os.environ.get("FACEHULL_DEBUG"):
             raise
-        say(f"facehull: internal error ({type(error).__name__}: {cause_of(error)}); FACEHULL_DEBUG=1 shows where")
-        sys.exit(FAILED)
+        cause = f"internal error ({type(error).__name__}: {cause_of(error)}); FACEHULL_DEBUG=1 shows where"
+    say(f"facehull: {cause}")
+    sys.exit(FAILED)
 
 
 def _prepare_process() -> None:

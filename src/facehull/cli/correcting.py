@@ -3,6 +3,7 @@
 from facehull.cli import options as o
 from facehull.cli.output import count, say, say_doubts
 from facehull.errors import UsageError
+from facehull.names import name_key
 from facehull.results import Correction
 
 commands = o.Commands()
@@ -53,8 +54,9 @@ def reject(
         if undo:
             say(f"Took back {count(gallery.undo_rejections(name), 'rejected face')} of {name}.")
         if face or group:
-            gallery.reject(name, faces=face or (), groups=group or ())
+            done = gallery.reject(name, faces=face or (), groups=group or ())
             say(f"Recorded as not {name}: {_chosen(face, group)}.")
+            say_doubts(done)
         for path in paths or ():
             gallery.reject(name, path, at=at)
             say(f"Recorded that {path} does not show {name}.")
@@ -115,8 +117,9 @@ def merge(
     if new_name is not None and not undo:
         raise UsageError("--as goes with --undo")
     with call.open() as gallery:
-        gallery.faces(b)
-        if dry_run:
+        merged = set(map(name_key, gallery.merged_into(b)))
+        is_possible = name_key(a) in merged if undo else name_key(a) != name_key(b)
+        if dry_run and is_possible:  # Else the call below says why not.
             faces = "" if undo else count(len(gallery.faces(a)), "face")
             say(f"Would take {a} out of {b} again." if undo else f"Would merge {faces} of {a} into {b}.")
         elif undo:

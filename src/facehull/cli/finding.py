@@ -65,6 +65,8 @@ def find(
         print_files(results, files)
     is_filtered = bool(with_ or without or alone or from_ or to)
     say(_summary("That face" if like else name or "", found, is_filtered, top) + (_advice(found, top) if like else ""))
+    if doubted := sum(seen.label == "is" and bool(seen.set_aside) for file in found for seen in file.appearances):
+        say(f"{count(doubted, 'of these faces is', 'of these faces are')} set aside; see `facehull check`.")
     problems = tag_files(to_tag, name) if to_tag else ()
     if folder := copy or link:
         from facehull.outputs.delivery import deliver

@@ -57,7 +57,8 @@ def group(
     forget: bool = o.option("--forget", "First take all files out of the library."),
 ) -> None:
     """List the people and groups in these files, or in the whole library."""
-    namings, results = [_naming(text) for text in enrol or ()], _face_results(call)
+    namings = [_naming(text) for text in enrol or ()]
+    results = face_results(["group", "person"], call, ["face", "label"])
     if no_memory and (namings or not paths):
         raise UsageError("--no-memory needs paths, and its groups have no lasting numbers to --enrol")
     with call.open() as gallery:
@@ -96,7 +97,7 @@ def faces(
     hidden: bool = o.option("--hidden", "Only the hidden ones."),
 ) -> None:
     """List faces with their numbers: those in these files, or in the whole library."""
-    results = _face_results(call)
+    results = face_results(["group", "person"], call, ["face", "label"])
     with call.open() as gallery:
         files: Sequence[MediaFile] = gallery.group(paths or None).files
         if group is not None:
@@ -151,10 +152,6 @@ def _print_groups(groups: Sequence[Person], files: int, loose: int, *, table: bo
         for each in groups if table else ():
             results.add(None, [each.number, each.name, each.faces, each.files, each.appearances[0].source])
     say(f"{count(len(groups), 'group')} in {count(files, 'file')}; {count(loose, 'face')} in no group.")
-
-
-def _face_results(call: o.Call) -> Results:
-    return face_results(["group", "person"], call, ["face", "label"])
 
 
 def tag_files(grouping: Grouping, only: str | None = None) -> Sequence[Problem]:

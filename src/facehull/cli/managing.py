@@ -7,6 +7,7 @@ from facehull.cli import options as o
 from facehull.cli.output import count, say
 from facehull.errors import UnknownPersonError, UsageError
 from facehull.names import name_key
+from facehull.options import STRANGER_RATE
 from facehull.outputs.records import face_record, findings_record, person_record, suggestion_record
 from facehull.results import Suggestion
 
@@ -29,8 +30,9 @@ def list_(call: o.Call) -> None:
             results.add(person_record(person), [person.name, person.faces, person.files, person.number])
     if settings:
         interim = ", until the networks can be had" if settings.standing_in else ""
+        rate = f"; stranger rate {100 * settings.stranger_rate:g}%" * (settings.stranger_rate != STRANGER_RATE)
         choices = f"{settings.engine} engine{interim}; {settings.descriptor} descriptor; {settings.method} method"
-        say(f"{count(len(people), 'person', 'people')} in {database.path} ({choices}).")
+        say(f"{count(len(people), 'person', 'people')} in {database.path} ({choices}{rate}).")
 
 
 @commands.add(*o.GALLERY, *o.FORMATS)
@@ -94,6 +96,7 @@ def check(
     with call.open() as gallery:
         for face_id in keep or ():
             gallery.keep(face_id)
+            say(f"Confirmed face {face_id} as {gallery.face(face_id).name}.")
         if name is not None:
             _print_suggestions(call, name, gallery.suggestions(name))
             return
@@ -104,7 +107,7 @@ def check(
         for twins in findings["twins"]:
             results.add(twins, [twins["names"][0], None, f"is probably also enrolled as {twins['names'][1]}", None])
     if findings["faces"] or findings["twins"]:
-        say("Settle these with `check --keep FACE`, `reject NAME --face FACE` and `merge A B`.")
+        say("Settle these with `check --keep FACE`, `reject NAME --face FACE` or `--group NUMBER`, and `merge A B`.")
     else:
         say("Nothing looks wrong. `facehull check NAME` looks for more faces of one person.")
 
@@ -116,7 +119,7 @@ def rebuild(call: o.Call) -> None:
         gallery.rebuild(**{option: call.options[option] for option in _REBUILT})
         now = gallery.info()
     choices = f"{now.engine} engine, {now.descriptor} descriptor, {now.method} method"
-    say(f"Rebuilt {gallery.path}: {choices}, stranger rate {now.stranger_rate:g}.")
+    say(f"Rebuilt {gallery.path}: {choices}, stranger rate {100 * now.stranger_rate:g}%.")
 
 
 @commands.add(*o.GALLERY)

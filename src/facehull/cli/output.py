@@ -62,7 +62,9 @@ def say_doubts(correction: Correction) -> None:
         name, (kind, number) = shlex.quote(question.name or ""), question.key.split()
         yes = f"check --keep {number}" if kind == "face" else f"name {name} --group {number}"
         no = f"--group {question.groups[0]}" if question.groups else f"--face {number}"
-        say(f"{question.doubt} If so, run `facehull {yes}`; if not, `facehull reject {name} {no}` or `facehull undo`.")
+        is_its_cause = question.person in correction.people and correction.action != "reject"
+        undo = " If it was a slip, run `facehull undo`." * is_its_cause
+        say(f"{question.doubt} If so, run `facehull {yes}`; if not, `facehull reject {name} {no}`.{undo}")
     if correction.questions[_MOST_DOUBTS:]:
         say("`facehull check` lists the other doubts.")
 

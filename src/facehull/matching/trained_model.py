@@ -45,10 +45,8 @@ class TrainedModel:
             raise ValueError("it holds something else")
         if about["format"] > FORMAT_VERSION:
             raise ModelError(f"the model has the newer format {about['format']}; upgrade facehull")
-        blocks = [
-            RankingBlock.restore({name: state[f"{k}.{name}"] for name in RankingBlock.__dataclass_fields__})
-            for k in range(about["blocks"])
-        ]
+        names = RankingBlock.__dataclass_fields__
+        blocks = [RankingBlock.restore({name: state[f"{k}.{name}"] for name in names}) for k in range(about["blocks"])]
         ranking = RankingModel(blocks, about["sharpness"])
         return cls(ranking, about["engine"], about["descriptor"], about["identity"], Strangers.restore(state))
 

@@ -94,7 +94,6 @@ class Item:
                 return
             from facehull.media.video import Video
 
-            file.seek(0)
             with (video := Video(file, threads)).container:
                 yield video
 

@@ -48,6 +48,8 @@ class Clock:
 
 class Video(Clip):
     def __init__(self, file: IO[bytes], threads: int = 0) -> None:
+        self._file, self._bytes = file, file.seek(0, io.SEEK_END)
+        file.seek(0)
         try:
             self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS, metadata_errors="replace")
         except (av.FFmpegError, OSError, ValueError) as error:
@@ -65,7 +67,6 @@ class Video(Clip):
         self.rate = float(self.stream.guessed_rate or 25)
         self.taken, self.first_frame, self.media_type = self._taken(), self._first_frame(), self._media_type()
         self._sought, self._previous = 0.0, None
-        self._file, self._bytes = file, _size_of(file)
         self._clock = self.new_clock()
         self._thumbnailer = VideoReformatter()
         self._layout: tuple[Size, DisplayMatrix] | None = None
@@ -188,12 +189,6 @@ class _Unnamed:
             return self._file.seek(offset, whence)
         except (OSError, ValueError):  # FFmpeg probes before the start of a short file, and expects a refusal.
             return -1
-
-
-def _size_of(file: IO[bytes]) -> int:
-    position, size = file.tell(), file.seek(0, io.SEEK_END)
-    file.seek(position)
-    return size
 
 
 def _check_frame_size(width: int, height: int) -> None:

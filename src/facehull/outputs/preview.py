@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from facehull.arrays import Pixels
 from facehull.errors import NotMediaError
 from facehull.face import Face
-from facehull.media.clip import Frame
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
 from facehull.media.video_writer import stream_clip
@@ -35,14 +33,10 @@ def playable_from(item: Item, start: float) -> Iterator[bytes]:
     """H.264 from that second on, converted only as far as it is read."""
     with item.clip() as clip:
         clip.skip_to(start)
-        yield from stream_clip(clip, _small)
+        yield from stream_clip(clip, lambda frame: shrink(frame.pixels(), VIDEO_SIDE)[0])
 
 
 def playing_of(item: Item) -> tuple[float, str | None]:
     """A clip's length, and its media type if a browser may be able to seek in the file as it is."""
     with item.clip() as clip:
         return clip.measure(), clip.media_type if item.path else None
-
-
-def _small(frame: Frame) -> Pixels:
-    return shrink(frame.pixels(), VIDEO_SIDE)[0]

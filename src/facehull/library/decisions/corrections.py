@@ -1,6 +1,7 @@
 """What the user can say of faces, groups and people by their numbers and names. Each is one `Action`."""
 
 import math
+import shlex
 from collections.abc import Sequence
 from itertools import compress
 
@@ -24,7 +25,7 @@ def give_name(
     action: Action, name: str, faces: Sequence[int], groups: Sequence[int], trust: Trust = Trust.NAMED
 ) -> None:
     for group in groups:
-        _name_group(action, people.person_numbered(action.connection, group), name)
+        _name_group(action, group, name)
     action.say_is(faces, action.concerns(action.person_called(name)), trust)
 
 
@@ -160,11 +161,13 @@ def _merge(action: Action, person: int, into: int, judge: Judge | None = None) -
     action.change(into, hidden=False)
 
 
-def _name_group(action: Action, group: int, name: str) -> None:
-    connection = action.connection
+def _name_group(action: Action, number: int, name: str) -> None:
+    connection, group = action.connection, people.person_numbered(action.connection, number)
     present, namesake = people.state_of(connection, group).name, people.find_person(connection, name)
     if present and namesake != group:
-        raise UsageError(f"group {group} is {present}; use `facehull rename` or `facehull merge` for a named person")
+        parting = f"to part them again, run `facehull reject {shlex.quote(present)} --group {number}`"
+        remedy = "use `facehull rename` or `facehull merge` for a named person" if number == group else parting
+        raise UsageError(f"group {number} is {present}; {remedy}")
     # If all its faces have been taken for someone since it was listed, it is still the group that the user saw.
     members = listings.typical_faces(connection, Query((group,))) or guesses.members_of_cluster(connection, group)
     if not (members or labels.labels_about(connection, group, "is")):

@@ -30,6 +30,7 @@ from facehull.store.schema import Connection, is_number
 from facehull.store.settings import Settings, check_unchanged
 
 _SAMPLES_KEPT = 12
+_NO_SUCH_FACE = "that face is no longer in this file"
 
 
 class OpenFile(ABC):
@@ -112,7 +113,7 @@ class StoredFile(OpenFile):
             query = Query(files=[self._file(connection).id], faces=[key if is_number(key) else 0], on_disk=False)
             for seen in listings.appearances(connection, query):
                 return replace(seen.face, samples=faces.read_samples(connection, key))
-        raise _no_such_face()
+        raise UnknownPersonError(_NO_SUCH_FACE)
 
     def _file(self, connection: Connection) -> files.File:
         file = files.read_files(connection, filter(is_number, [self.number])).get(self.number)
@@ -171,7 +172,7 @@ class GivenFile(OpenFile):
         with self.session.database.reading() as connection:
             if 0 <= key < len(known := self._faces(connection)):
                 return known[key]
-        raise _no_such_face()
+        raise UnknownPersonError(_NO_SUCH_FACE)
 
     def _faces(self, connection: Connection) -> list[Face]:
         file = files.find_file(connection, self.arrival.content.digest)
@@ -200,7 +201,3 @@ def _stored_in(connection: Connection, file: int) -> dict[int, Appearance]:
         for face, each in said.items()
     }
     return {seen.id or 0: replace(seen, rejected=rejected.get(seen.id or 0, ())) for seen in found}
-
-
-def _no_such_face() -> UnknownPersonError:
-    return UnknownPersonError("that face is no longer in this file")

@@ -14,7 +14,7 @@ const [ASK_AGAIN_AFTER, STRAY_PAUSE] = [250, 1000];
 
 export function reviewPage() {
   const card = h("section", { class: "card question", tabindex: -1, "aria-live": "polite" });
-  const element = h("div", { class: "review" }, h("h1", {}, "Review"), h("p", { class: "soft" }, "The questions that name the most faces come first. Stop whenever you like."), card);
+  const element = h("div", { class: "review" }, h("h1", {}, "Review"), h("p", { class: "soft" }, "Possible slips come first, and then the questions that name the most faces. Stop whenever you like."), card);
   const fetchNext = latestOnly(() => get("/review"));
   let [shown, askedAfter, isAnswering, timer, deafUntil] = [null, undefined, false, 0, 0];
 
@@ -87,7 +87,7 @@ function drawQuestion({ question, shown, theirs }, once) {
   const asked = strip(shown, kind === "same" ? question.other_name : count(size, "face"), "asked");
   if (kind === "who") return [h("h2", {}, "Who is this?"), asked, personField({ allowsNew: true, quiet: true, onPick: once(nameAs) }), h("div", { class: "row answers" }, hide, skip)];
   return [
-    h("h2", {}, kind === "same" ? "Are these the same person?" : `Is this ${name}?`),
+    h("h2", {}, kind === "same" ? "Are these the same person?" : `${question.doubt && size > 1 ? "Are these" : "Is this"} ${name}?`),
     question.doubt && h("p", {}, question.doubt),
     asked,
     strip(theirs, name, kind === "same" ? "asked" : "known"),
