@@ -17,6 +17,7 @@ MOST_COMPANIONS = 30
 """For each person, those most like them. Each makes it a little harder for a face to get the name."""
 _LABEL = f"SELECT 1 FROM labels WHERE labels.face = guesses.face AND {LIVE}"
 _DECIDED = f"EXISTS ({_LABEL} AND (labels.person IS NULL OR (kind = 'is' AND set_aside IS NOT '{STRAY}')))"
+_LAST_LABELLED = "SELECT face FROM labels ORDER BY id DESC LIMIT 200"
 _WITH_ROOT = "FROM people JOIN people AS root ON root.id = people.root WHERE people.id ="
 _GUESSES = (
     f"(SELECT people.id {_WITH_ROOT} named AND (root.name IS NOT NULL OR root.name_removed)),"
@@ -84,12 +85,14 @@ def faces_of_member(connection: Connection, member: int) -> list[int]:
 
 
 def named_in_cluster(connection: Connection, group: int, other_than: int) -> str | None:
-    """The name that most of a group's faces have by now, if it is not this person's."""
+    """The name that most of a group's faces have by now, if it is not this person's: by some, and the last labelled."""
+    some = f"SELECT face FROM (SELECT face FROM guesses WHERE cluster {FAMILY} LIMIT 200)"
     row = connection.execute(
-        "SELECT root.name FROM guesses JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"
-        f" WHERE cluster {FAMILY} AND root.name NOTNULL AND root.id != ?"
-        f" AND NOT EXISTS ({_LABEL} AND set_aside NOTNULL) GROUP BY root.id ORDER BY count(*) DESC",
-        (group, other_than),
+        "SELECT root.name FROM guesses CROSS JOIN people ON people.id = person CROSS JOIN people AS root"
+        f" ON root.id = people.root WHERE face IN ({some} UNION SELECT * FROM ({_LAST_LABELLED})) AND +cluster {FAMILY}"
+        f" AND root.name NOTNULL AND root.id != ? AND NOT EXISTS ({_LABEL} AND set_aside NOTNULL)"
+        " GROUP BY root.id ORDER BY count(*) DESC",
+        (group, group, other_than),
     ).fetchone()
     return row and row[0]
 
