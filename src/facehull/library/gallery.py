@@ -61,7 +61,7 @@ from facehull.store.database import Database, gallery_path
 from facehull.store.files import read_folders
 from facehull.store.people import State
 from facehull.store.query import Pile, Query
-from facehull.store.settings import read_value
+from facehull.store.settings import read_tokens
 from facehull.vision.engine import load_engine
 from facehull.vision.pacing import LOOK_EVERY
 
@@ -114,8 +114,7 @@ class Gallery:
 
     def info(self) -> Info:
         with self._database.reading() as connection:
-            version, erasure = (read_value(connection, key) for key in ("version", "erasures"))
-            chosen = self._session.settings()
+            (version, _, erasure), chosen = read_tokens(connection), self._session.settings()
             standing = chosen.stranger_rate, log.last_action(connection), bool(read_folders(connection))
             return Info(chosen.engine, chosen.descriptor, chosen.method, version, erasure, *standing)
 
@@ -391,11 +390,11 @@ class Gallery:
 
     def join(self, group: int, into: int) -> Correction:
         """Say that two groups are one person. Both numbers go on working."""
-        return self._decide("join", corrections.join, group, into, due.current_judge(self._session, as_stored=True))
+        return self._decide("join", corrections.join, group, into, corrections.judge_for(self._session, group, into))
 
     def merge(self, name: str, into: str) -> Correction:
         """Make `name`'s faces `into`'s. `unmerge` undoes it at any later time."""
-        return self._decide("merge", corrections.merge, name, into, due.current_judge(self._session, as_stored=True))
+        return self._decide("merge", corrections.merge, name, into, corrections.judge_for(self._session, name, into))
 
     def unmerge(self, name: str, into: str, *, new_name: str | None = None) -> Correction:
         """A `new_name` is needed if someone else has taken `name` since."""

@@ -16,6 +16,7 @@ _CARRIES_A_NAME = (
     " WHERE face = faces.id AND (root.name IS NOT NULL OR root.name_removed))"
 )
 _IS_LABELLED = "EXISTS (SELECT 1 FROM labels WHERE face = faces.id)"
+_DESCRIBING = ("kind", "bytes", "width", "height", "taken", "dated", "error", "source")
 _IS_GONE = "NOT EXISTS (SELECT 1 FROM locations WHERE file = files.id)"
 
 
@@ -97,14 +98,11 @@ def mark_erased_from(connection: Connection, files: Iterable[int]) -> None:
     """These are not searched again. Of one that is left with no face, the hash alone is kept."""
     listed = among(files)
     empty = f"SELECT id FROM files WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id)"
-    for statement in (
-        f"UPDATE files SET (erased, searched, miniature, tone) = (1, coalesce(searched, 'faces'), NULL, NULL)"
-        f" WHERE id {AMONG}",
-        f"DELETE FROM locations WHERE file IN ({empty})",
-        "UPDATE files SET (kind, bytes, width, height, taken, dated, error, source)"
-        f" = (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id IN ({empty})",
-    ):
-        connection.execute(statement, (listed,))
+    marked = "(erased, searched, miniature, tone) = (1, coalesce(searched, 'faces'), NULL, NULL)"
+    blank = ", ".join(f"{name} = NULL" for name in _DESCRIBING)
+    connection.execute(f"UPDATE files SET {marked} WHERE id {AMONG}", (listed,))
+    connection.execute(f"DELETE FROM locations WHERE file IN ({empty})", (listed,))
+    connection.execute(f"UPDATE files SET {blank} WHERE id IN ({empty})", (listed,))
 
 
 def erase_person(connection: Connection, person: int) -> None:

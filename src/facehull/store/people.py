@@ -22,8 +22,8 @@ class State(NamedTuple):
 
 
 def find_person(connection: Connection, name: str) -> int | None:
-    found = column(connection, "SELECT id FROM people WHERE key = ? AND merged_into IS NULL", name_key(name))
-    return found[0] if found else None
+    query = "SELECT id FROM people WHERE key = ? AND merged_into IS NULL"
+    return max(column(connection, query, name_key(name)), default=None)
 
 
 def merged_as(connection: Connection, name: str) -> int | None:

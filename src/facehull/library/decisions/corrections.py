@@ -8,6 +8,8 @@ from itertools import compress
 from facehull.core.samples import evenly_spaced
 from facehull.errors import UnknownPersonError, UsageError
 from facehull.library.decisions.actions import Action
+from facehull.library.guesses.due import current_judge
+from facehull.library.session import Session
 from facehull.matching.judge import Judge
 from facehull.names import Who, clean_name, name_key
 from facehull.store import guesses, labels, listings, people
@@ -101,6 +103,13 @@ def split(action: Action, faces: Sequence[int]) -> None:
         raise UsageError(f"face {faces[0]} is in no group; give two or more faces to make one of them")
 
 
+def judge_for(session: Session, *merging: Who) -> Judge | None:
+    """It takes a while to load, and a merge needs it only for rejected faces."""
+    with session.database.reading() as connection:
+        rejected = any(labels.labels_about(connection, people.person_meant(connection, who), "not") for who in merging)
+    return current_judge(session, as_stored=True) if rejected else None
+
+
 def join(action: Action, group: int, into: int, judge: Judge | None) -> None:
     """If only one of the two has a name, that one stays."""
     first, second = (people.person_numbered(action.connection, each) for each in (group, into))
@@ -168,12 +177,12 @@ def _name_group(action: Action, number: int, name: str) -> None:
         parting = f"to part them again, run `facehull reject {shlex.quote(present)} --group {number}`"
         remedy = "use `facehull rename` or `facehull merge` for a named person" if number == group else parting
         raise UsageError(f"group {number} is {present}; {remedy}")
+    if present:
+        return
     # If all its faces have been taken for someone since it was listed, it is still the group that the user saw.
     members = listings.typical_faces(connection, Query((group,))) or guesses.members_of_cluster(connection, group)
     if not (members or labels.labels_about(connection, group, "is")):
         raise UnknownPersonError(f"group {group} has no faces left; `facehull group` lists the groups")
-    if present:
-        return
     for each in people.family_of(connection, group):
         action.change(each, listed=guesses.last_face(connection))
     if namesake is None:

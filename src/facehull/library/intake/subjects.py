@@ -71,6 +71,6 @@ class Picker:
     def _enrolled_directions(self, name: str) -> Matrix:
         if not self._session.database.exists():
             return np.empty((0, self._population.width), np.float32)
-        with self._session.database.reading() as connection:
-            known = read_labelled(connection, people.find_person(connection, name) or 0, self._population)
+        read = self._session.database.read
+        known = read(read_labelled, read(people.find_person, name) or 0, self._population)
         return known.directions[known.in_use]

@@ -12,9 +12,8 @@ from facehull.store.database import Database
 def export(database: Database, folder: Path, names: Iterable[str] | None) -> int:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise UsageError(f"{folder} is in use; export into a new or empty folder")
-    with database.reading() as connection:
-        everyone = people.read_names(connection)
-        chosen = everyone if names is None else [people.person_named(connection, name) for name in names]
+    everyone = database.read(people.read_names)
+    chosen = everyone if names is None else [database.read(people.person_named, name) for name in names]
     count = 0
     for person in chosen:
         with database.reading() as connection:

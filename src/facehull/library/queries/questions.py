@@ -70,8 +70,9 @@ def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
 def first_open(connection: Connection, waiting: Iterable[Question], skipped: Collection[str]) -> Question | None:
     """Of questions that were made earlier. A doubt about the last decision comes before them."""
     last = log.last_action(connection)
-    asked = chain(doubts_after(connection, last[0]) if last else (), waiting)
-    return next(filter(None, (if_open(connection, each) for each in asked if each.key not in skipped)), None)
+    still_open = (if_open(connection, each) for each in waiting if each.key not in skipped)
+    asked = chain(doubts_after(connection, last[0]) if last else (), filter(None, still_open))
+    return next((each for each in asked if each.key not in skipped), None)
 
 
 def illustrate(connection: Connection, question: Question) -> list[list[Appearance]]:
