@@ -1,10 +1,12 @@
 import io
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import tarfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -89,6 +91,26 @@ def released_file(version, path):
     """Empty where there is no git history."""
     shown = subprocess.run(["git", "show", f"{RELEASES[version]}:{path}"], cwd=ROOT, capture_output=True, text=True)
     return shown.stdout
+
+
+def copy_photos(folder, layout):
+    """Numbers each list of photos after the start of its path: "album/x" gives album/x0.pgm and on."""
+    for start, photos in layout.items():
+        for number, photo in enumerate(photos):
+            (target := folder / f"{start}{number}.pgm").parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(photo, target)
+
+
+def open_and_kill(path, seconds):
+    """Kills a process that long after it starts to open the gallery; None lets it finish."""
+    program = (
+        "import pathlib, sys; from facehull.store.database import Database;"
+        "print(flush=True); Database(pathlib.Path(sys.argv[1])).open()"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, path], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.wait() if seconds is None else time.sleep(seconds)
+        process.kill()
 
 
 def run_released(version, program, folder):

@@ -4,15 +4,12 @@ import os
 import random
 import shutil
 import sqlite3
-import subprocess
-import sys
-import time
 from contextlib import closing
 from dataclasses import astuple
 from pathlib import Path
 
 import pytest
-from helpers import names, rgb, run, run_released, side_by_side
+from helpers import copy_photos, names, open_and_kill, rgb, run, run_released, side_by_side
 from PIL import Image, ImageFilter
 
 import facehull
@@ -67,10 +64,7 @@ def released(models, orl, tmp_path_factory):
         "album/y": orl[10][:3],
         "album/copy of x": orl[9][:1],
     }
-    for start, photos in layout.items():
-        for number, photo in enumerate(photos):
-            (target := folder / f"{start}{number}.pgm").parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(photo, target)
+    copy_photos(folder, layout)
     (folder / "album/copy of x0.pgm").rename(folder / "album/z copy.pgm")
     Image.open(orl[0][3]).filter(ImageFilter.GaussianBlur(5.5)).save(folder / "people/Ada/blur.png")
     shutil.copy(orl[2][4], folder / "rejected.pgm")
@@ -194,17 +188,10 @@ def test_a_read_only_file_is_used_and_left_as_it_is(old, released):
 
 
 def test_a_kill_leaves_the_old_gallery_or_the_new(old, released):
-    program = (
-        "import pathlib, sys; from facehull.store.database import Database;"
-        "print(flush=True); Database(pathlib.Path(sys.argv[1])).open()"
-    )
     moments, original, formats = random.Random(0), old.read_bytes(), set()
     for attempt in range(14):
         old.write_bytes(original)
-        with subprocess.Popen([sys.executable, "-c", program, old], stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            process.wait() if attempt == 13 else time.sleep(moments.uniform(0, 0.003 * attempt))
-            process.kill()
+        open_and_kill(old, None if attempt == 13 else moments.uniform(0, 0.003 * attempt))
         formats.add(format_of(old))
         with Gallery(old) as gallery:
             assert_whole(gallery, released[1])

@@ -4,14 +4,11 @@ import json
 import random
 import shutil
 import sqlite3
-import subprocess
-import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import names, run_released, side_by_side
+from helpers import copy_photos, names, open_and_kill, run_released, side_by_side
 from PIL import ExifTags, Image, ImageFilter
 
 import facehull
@@ -110,10 +107,7 @@ def released(models, orl, tmp_path_factory):
         "album/tagged": orl[23][:1],
         "album/copy of y": orl[10][:1],
     }
-    for start, photos in layout.items():
-        for number, photo in enumerate(photos):
-            (target := folder / f"{start}{number}.pgm").parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(photo, target)
+    copy_photos(folder, layout)
     for name, photo in {"rejected": orl[2][4], "in memory": orl[1][2], "album/leaving": orl[19][0]}.items():
         shutil.copy(photo, folder / f"{name}.pgm")
     (folder / "album/tagged0.pgm.xmp").write_text(TAGGED)
@@ -203,17 +197,10 @@ def test_a_read_only_file_is_used_and_left_as_it_is(copy_of, released):
 
 
 def test_a_kill_leaves_the_old_gallery_or_the_new(copy_of, released):
-    program = (
-        "import pathlib, sys; from facehull.store.database import Database;"
-        "print(flush=True); Database(pathlib.Path(sys.argv[1])).open()"
-    )
     moments, formats = random.Random(0), set()
     for attempt in range(8):
         old = copy_of("settled.db")
-        with subprocess.Popen([sys.executable, "-c", program, old], stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            process.wait() if attempt == 7 else time.sleep(moments.uniform(0, 0.003 * attempt))
-            process.kill()
+        open_and_kill(old, None if attempt == 7 else moments.uniform(0, 0.003 * attempt))
         formats |= set(rows(old, "PRAGMA user_version"))
         with Gallery(old) as gallery:
             assert describe(gallery) == released[1]
