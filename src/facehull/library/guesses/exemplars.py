@@ -126,7 +126,7 @@ def _unlike_the_rest(connection: Connection, known: Labelled, population: Popula
         first = rows[founding[rows] | is_sure[rows]]
         theirs[first] |= ~find_strays(directions[first], in_profile[first], is_sure[first], population)
     if not theirs.any():
-        return np.ones(len(unlike), bool) & ~known.blurred
+        return ~known.blurred
     is_named = trust == Trust.NAMED
     witnesses = _witnesses(connection, np.where(is_named & ~theirs, known.groups[leading], 0), population)
     strangers, who = find_strangers(directions, in_profile, theirs, population, witnesses)
