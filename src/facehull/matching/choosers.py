@@ -30,6 +30,11 @@ class Choice:
     support: tuple[Indices, Indices, Matrix]
     """The people, the enrolled faces and the weights that the choice rests on."""
 
+    def heaviest(self, most: int) -> list[tuple[int, int, float]]:
+        owners, faces, weights = self.support
+        rows = np.argsort(-weights, kind="stable")[:most]
+        return [(int(owners[row]), int(faces[row]), float(weights[row])) for row in rows if weights[row] > 0]
+
 
 class Chooser(Protocol):
     def choose(self, descriptors: Matrix, vectors: Matrix, roster: Roster) -> Choice:

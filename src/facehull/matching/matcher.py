@@ -8,7 +8,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import likeness, looks_of
-from facehull.matching.choosers import Choice, Chooser, HullChooser
+from facehull.matching.choosers import Chooser, HullChooser
 from facehull.matching.roster import Directory
 from facehull.matching.strangers import Strangers
 from facehull.parallel import batched
@@ -19,7 +19,7 @@ _SUPPORTS = 5
 _FACES_AT_ONCE = 1000
 _SAME_PICTURE = 0.97
 CLEAR_LEAD = 0.25
-"""With this lead in likeness over everyone else the hull has nothing to decide, and is solved only to explain."""
+"""With this lead in likeness over everyone else, the hull has nothing to decide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,22 +90,22 @@ class Matcher:
         vectors = self.vectors(descriptors)
         roster = self.directory.candidates(vectors)
         scores = pooled(roster.likeness(vectors))
-        clear = isinstance(self.chooser, HullChooser) and (scores > scores.max() - CLEAR_LEAD).sum() == 1
-        if not explain and (clear or scores.max() < threshold):
-            choice = Choice(roster.people, scores, (np.empty(0, int), np.empty(0, int), np.empty(0)))
-        else:
-            choice = self.chooser.choose(descriptors.astype(np.float32), vectors, roster)
-        best = choice.people[np.argsort(-choice.preference, kind="stable")[:options]]
-        if choice.people is not roster.people:
+        is_open = bool(self._leaves_a_choice(scores, threshold))
+        choice = self.chooser.choose(descriptors.astype(np.float32), vectors, roster) if is_open or explain else None
+        people, preference = (choice.people, choice.preference) if choice and is_open else (roster.people, scores)
+        best = people[np.argsort(-preference, kind="stable")[:options]]
+        if people is not roster.people:
             roster = self.directory.roster(best)
             scores = pooled(roster.likeness(vectors))
         score_of = dict(zip(roster.people.tolist(), scores.tolist(), strict=True))
         ranked = [(person, score_of[person]) for person in best.tolist() if person in score_of]
         refused = frozenset(person for person, score in ranked if self.refuses(vectors, person, score))
-        owners, faces, weights = choice.support
-        heaviest = np.argsort(-weights, kind="stable")[: _SUPPORTS if explain else 0]
-        support = [(int(owners[i]), int(faces[i]), float(weights[i])) for i in heaviest if weights[i] > 0]
-        return Decision(ranked, refused, support)
+        return Decision(ranked, refused, choice.heaviest(_SUPPORTS) if choice and explain else ())
+
+    def _leaves_a_choice(self, scores: Matrix, threshold: float) -> Indices:
+        """For each row of scores, whether the method has to be asked. The hull only decides between close rivals."""
+        contenders = (scores >= threshold) & (scores > scores.max(-1, keepdims=True) - CLEAR_LEAD)
+        return contenders.sum(-1) >= (2 if isinstance(self.chooser, HullChooser) else 1)
 
     def _plain_decisions(self, vectors: Matrix, threshold: float, floor: float) -> list[Decision | None]:
         roster = self.directory.within_reach(vectors, threshold)
@@ -114,9 +114,7 @@ class Matcher:
             return decisions
         scores = roster.likeness(vectors)
         best = scores.max(1)
-        alone = (scores >= threshold).sum(1) == 1
-        clear = (scores > best[:, None] - CLEAR_LEAD).sum(1) == 1
-        plain = (best < threshold) | (alone & clear & isinstance(self.chooser, HullChooser))
+        plain = ~self._leaves_a_choice(scores, threshold) & ((scores >= threshold).sum(1) < 2)
         for row in np.flatnonzero(best >= floor).tolist():
             person, score = int(roster.people[scores[row].argmax()]), float(best[row])
             is_plain = plain[row] and not self.refuses(vectors[row : row + 1], person, score)
