@@ -422,15 +422,15 @@ class Gallery:
 
         Gives the number of faces, which a `dry_run` only counts.
         """
-        return erasing.erase(self._session, clean_name(name), (), dry_run=dry_run)
+        return self._erase(clean_name(name), (), dry_run=dry_run)
 
     def remove_group(self, group: int, *, dry_run: bool = False) -> int:
         """`remove`, by number."""
-        return erasing.erase(self._session, self._read(people.person_numbered, group), (), dry_run=dry_run)
+        return self._erase(self._read(people.person_numbered, group), (), dry_run=dry_run)
 
     def remove_faces(self, face_ids: Numbers, *, dry_run: bool = False, keep_people: bool = False) -> int:
         """Erase faces, with their copies. A person left with no labelled face goes too, but for `keep_people`."""
-        return erasing.erase(self._session, None, _numbers(face_ids), dry_run=dry_run, keep_people=keep_people)
+        return self._erase(None, _numbers(face_ids), dry_run=dry_run, keep_people=keep_people)
 
     def forget_scans(self, paths: PathLike | Iterable[PathLike] | None = None) -> int:
         """Take these files and folders, or all, out of the library, and give their number. Named faces stay."""
@@ -550,6 +550,10 @@ class Gallery:
 
     def _decide(self, verb: str, say: Callable[..., None], *arguments: Any) -> Correction:
         return actions.decide(self._session, verb, say, *arguments)
+
+    def _erase(self, who: Who | None, faces: Sequence[int], **options: bool) -> int:
+        with self._database.kept_open():
+            return erasing.erase(self._session, who, faces, **options)
 
 
 def _folder(within: PathLike | None) -> bytes | None:

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,11 +42,11 @@ def gallery_path(path: str | os.PathLike[str] | None) -> Path:
 
 
 class Database:
-    """Each transaction has a connection of its own. The file is made by the first write.
+    """Each call has a connection of its own. The file is made by the first write.
 
     So threads do not queue, and with SQLite's write-ahead log no reader waits for a writer. The last connection to
     close folds that log into the file, so a gallery at rest is one file, and a backup put in its place is simply what
-    the next transaction opens.
+    the next call opens.
     """
 
     def __init__(self, path: Path, *, in_memory: bool = False) -> None:
@@ -110,6 +110,15 @@ class Database:
                 raise self._missing()
             with self._transaction(connection, "BEGIN"):
                 yield connection
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """The block's transactions share a connection, since opening one takes longer than a small transaction."""
+        with ExitStack() as resources:
+            if not hasattr(self._current, "idle"):
+                self._current.idle, self._current.resources = [], resources
+                resources.callback(delattr, self._current, "idle")
+            yield
 
     def read(self, what: Callable[..., Value], *arguments: Any, **keywords: Any) -> Value:
         """Call a function of the store, which takes a connection first."""
@@ -196,7 +205,7 @@ class Database:
         if self._closed:
             raise GalleryError("this gallery has been closed; open it again")
         if not self.in_memory:
-            with closing(_connect(self._address())) as connection:
+            with self._borrowed() as connection:
                 is_old = self._format_of(connection) in MIGRATIONS
                 if not (is_old and self.is_read_only()):
                     if is_old:
@@ -208,6 +217,14 @@ class Database:
         with self._memory_lock:
             assert self._memory is not None
             yield self._memory
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Connection]:
+        with self.kept_open():
+            idle, resources = self._current.idle, self._current.resources
+            connection = idle.pop() if idle else resources.enter_context(closing(_connect(self._address())))
+            yield connection
+            idle.append(connection)
 
     def _migrate(self, connection: Connection) -> None:
         with self._transaction(connection, "BEGIN IMMEDIATE"):

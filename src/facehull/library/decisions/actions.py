@@ -1,6 +1,6 @@
 """One decision of the user's: a transaction, an entry in the log, and the way back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -89,7 +89,7 @@ class Action:
 
 @contextmanager
 def acting(session: Session, verb: str, resumed: int | None = None) -> Iterator[Action]:
-    with session.database.changing() as connection:
+    with session.database.kept_open(), session.database.changing() as connection:
         action = Action(session, connection, verb, resumed)
         yield action
         log.drop_if_empty(connection, action.id)
@@ -104,7 +104,7 @@ def decide(session: Session, verb: str, say: Callable[..., None], *arguments: An
 
 
 def undo(session: Session, number: int | None) -> Correction:
-    with session.database.changing() as connection:
+    with session.database.kept_open(), session.database.changing() as connection:
         last = log.last_action(connection)
         if last is None:
             raise UsageError("there is nothing to undo")
@@ -119,8 +119,8 @@ def undo(session: Session, number: int | None) -> Correction:
     return Correction(last[1], tuple(faces), names)
 
 
-def _follow(connection: Connection, session: Session, faces: Iterable[int], concerned: Iterable[int]) -> None:
-    follow_labels(connection, faces := list(faces), concerned, session.population())
+def _follow(connection: Connection, session: Session, faces: Collection[int], concerned: Iterable[int]) -> None:
+    follow_labels(connection, faces, concerned, session.population())
     if guesses.unsorted_faces(connection, faces):  # Their labels had kept them out of the sorting.
         due.add(connection, "groups")
 

@@ -130,6 +130,7 @@ def asking(
                 session = Session(resources.enter_context(closing(scratch_copy(session.database))), session.options)
                 session.adopt_options()
             (run := Indexing(session, sources, session.workers(progress))).run()
+        resources.enter_context(session.database.kept_open())
         session = for_asking(session, update=update)
         yield Scope(session, resources.enter_context(session.database.reading()), run, is_scratch)
 

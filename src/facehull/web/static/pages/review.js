@@ -69,7 +69,8 @@ export function reviewPage() {
     redraw(card, null, () => null);
   }
 
-  return { element, refresh, enter, sequence: () => [...(shown?.shown ?? []), ...(shown?.theirs ?? [])].map(([file, [face]]) => ({ file, face })) };
+  // An answer fetches the next question itself, and a second request would only overtake that one.
+  return { element, refresh: () => isAnswering || refresh(), enter, sequence: () => [...(shown?.shown ?? []), ...(shown?.theirs ?? [])].map(([file, [face]]) => ({ file, face })) };
 }
 
 addEventListener("keydown", (event) => {
