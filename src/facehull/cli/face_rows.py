@@ -17,6 +17,10 @@ def face_results(before: Sequence[str], call: Call, after: Sequence[str] = ()) -
     return call.results(["source", *before, *where, *after])
 
 
+def library_results(call: Call, *scores: str) -> Results:
+    return face_results(["group", "person"], call, ["face", "label", *scores])
+
+
 def add_file(results: Results, file: MediaFile, faces: Sequence[Row]) -> None:
     source, error, record = file.source, file.error, file_record(file)
     say_unreadable(source, error, in_part=bool(faces))

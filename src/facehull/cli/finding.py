@@ -9,8 +9,8 @@ from typing import Any
 
 import facehull
 from facehull.cli import options as o
-from facehull.cli.face_rows import face_results, print_files
-from facehull.cli.library import Sidecars, tag_files
+from facehull.cli.face_rows import library_results, print_files
+from facehull.cli.library import tag_files
 from facehull.cli.output import count, finish, plain, say, say_problems, say_unreadable
 from facehull.errors import UsageError
 from facehull.names import name_key, storable
@@ -36,7 +36,7 @@ def find(
     link: Path | None = o.option("--link DIR", "Make links to the originals here."),
     only_paths: bool = o.option("--paths", "Print the paths alone, one a line."),
     each_copy: bool = o.option("--each-copy", "List every copy of a picture, not one."),
-    xmp: Sidecars = False,
+    xmp: o.Sidecars = False,
     no_memory: o.NoMemory = False,
 ) -> None:
     """List every photo and moment with NAME, or with the face in a photo, in these files or in the whole library."""
@@ -44,7 +44,7 @@ def find(
         raise UsageError("give a NAME, or --like PHOTO; --face goes with --like, --alone and --xmp with a name")
     if (copy and link) or (only_paths and (call.as_json or call.as_csv)):
         raise UsageError("choose one of --copy and --link, and one of --paths, --json and --csv")
-    results = face_results(["group", "person"], call, ["face", "label", "score", "confidence", *["sure"] * bool(like)])
+    results = library_results(call, "score", "confidence", *["sure"] * bool(like))
     filters: dict[str, Any] = {"with_": with_, "without": without, "from_": from_, "to": to}
     filters |= {"each_copy": each_copy, "remember": not no_memory}
     with call.open() as gallery:

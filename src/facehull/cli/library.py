@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from facehull.cli import options as o
-from facehull.cli.face_rows import face_results, print_files
+from facehull.cli.face_rows import library_results, print_files
 from facehull.cli.output import Results, count, finish, plain, say, say_doubts, say_passed_over, say_problems
 from facehull.errors import UsageError
 from facehull.names import clean_name
 from facehull.results import Grouping, Indexed, MediaFile, Person, Problem
 
 commands = o.Commands()
-Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
 _MOST_NAMED, _MOST_OFFLINE = 20, 5
 
 
@@ -52,13 +48,13 @@ def group(
     paths: o.OptionalPaths = None,
     enrol: list[str] | None = o.option("--enrol NUMBER=NAME", "Give a group a name. May be repeated."),
     sheets: Path | None = o.option("--sheets DIR", "Write a contact sheet for each group."),
-    xmp: Sidecars = False,
+    xmp: o.Sidecars = False,
     no_memory: o.NoMemory = False,
     forget: bool = o.option("--forget", "First take all files out of the library."),
 ) -> None:
     """List the people and groups in these files, or in the whole library."""
     namings = [_naming(text) for text in enrol or ()]
-    results = face_results(["group", "person"], call, ["face", "label"])
+    results = library_results(call)
     if no_memory and (namings or not paths):
         raise UsageError("--no-memory needs paths, and its groups have no lasting numbers to --enrol")
     with call.open() as gallery:
@@ -97,7 +93,7 @@ def faces(
     hidden: bool = o.option("--hidden", "Only the hidden ones."),
 ) -> None:
     """List faces with their numbers: those in these files, or in the whole library."""
-    results = face_results(["group", "person"], call, ["face", "label"])
+    results = library_results(call)
     with call.open() as gallery:
         files: Sequence[MediaFile] = gallery.group(paths or None).files
         if group is not None:

@@ -96,7 +96,7 @@ def check(
     with call.open() as gallery:
         for face_id in keep or ():
             gallery.keep(face_id)
-            say(f"Confirmed face {face_id} as {gallery.face(face_id).name}.")
+            say(f"Confirmed face {face_id} as {gallery.as_it_stands().face(face_id).name}.")
         if name is not None:
             _print_suggestions(call, name, gallery.suggestions(name))
             return

@@ -20,6 +20,7 @@ Faces = Annotated[list[int] | None, Option("--face", metavar="NUMBER", help="A f
 Groups = Annotated[list[int] | None, Option("--group", metavar="NUMBER", help="A group's number. May be repeated.")]
 At = Annotated[float | None, Option("--at", metavar="SECONDS", help="In a clip: a moment at which the face is seen.")]
 NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, and keep them out of the library.")]
+Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")]
 
 _SHARED: dict[str, tuple[type, str, str]] = {

@@ -64,8 +64,9 @@ def evenly_spaced(count: int, most: int) -> Indices:
 
 def one_to_one(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
     """Of pairs that come best first, those whose two sides are both still free."""
-    taken: dict[int, int] = {}
+    firsts, seconds = dict[int, int](), set[int]()
     for first, second in pairs:
-        if first not in taken and second not in taken.values():
-            taken[first] = second
-    return taken
+        if first not in firsts and second not in seconds:
+            firsts[first] = second
+            seconds.add(second)
+    return firsts

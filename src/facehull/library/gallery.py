@@ -82,7 +82,8 @@ class Gallery:
     def __init__(self, path: PathLike | None = None, **options: Any) -> None:
         self.path, self._updates = gallery_path(path), True
         self._session = Session(Database(self.path), Options(**options))
-        self._database, self._judges = self._session.database, partial(due.required_judge, self._session)
+        self._database = self._session.database
+        self._judges = partial(due.required_judge, self._session)
         self._read = self._database.read
         self._database.open()
 
@@ -114,7 +115,8 @@ class Gallery:
 
     def info(self) -> Info:
         with self._database.reading() as connection:
-            (version, _, erasure), chosen = read_tokens(connection), self._session.settings()
+            version, _, erasure = read_tokens(connection)
+            chosen = self._session.settings()
             standing = chosen.stranger_rate, log.last_action(connection), bool(read_folders(connection))
             return Info(chosen.engine, chosen.descriptor, chosen.method, version, erasure, *standing)
 
@@ -483,7 +485,8 @@ class Gallery:
 
     def look_up(self, number: int) -> tuple[int, State]:
         """Whom a number stands for by now."""
-        return (person := self._read(people.person_numbered, number)), self._read(people.state_of, person)
+        person = self._read(people.person_numbered, number)
+        return person, self._read(people.state_of, person)
 
     def portraits(self, who: Who) -> list[int]:
         return self._read(listings.portraits, who)
@@ -565,6 +568,7 @@ def _numbers(given: Numbers) -> list[int]:
 
 
 def _chosen(faces: Numbers, groups: Numbers = ()) -> tuple[list[int], list[int]]:
-    if not any(chosen := (_numbers(faces), _numbers(groups))):
+    chosen = _numbers(faces), _numbers(groups)
+    if not any(chosen):
         raise UsageError("give the number of a face or of a group; `facehull faces` and `facehull group` list them")
     return chosen

@@ -102,7 +102,8 @@ class Session:
 
     def asked(self) -> Settings:
         """With the caller's own stranger rate too."""
-        return replace(settings := self.settings(), stranger_rate=self.options.rate_or(settings.stranger_rate))
+        settings = self.settings()
+        return replace(settings, stranger_rate=self.options.rate_or(settings.stranger_rate))
 
     def adopt_options(self) -> None:
         """For a gallery in memory: store the caller's own method and rate."""

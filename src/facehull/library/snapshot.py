@@ -59,7 +59,8 @@ def take_snapshot(database: Database, population: Population, settings: Settings
         everyone, means = templates.read_means(connection, population.width)
         if not len(everyone):
             return Snapshot(revision, names, None)
-        refusals, doubted = _refusals(connection, names, population), _doubted_labels(connection, population)
+        refusals = _refusals(connection, names, population)
+        doubted = _doubted_labels(connection, population)
         beside = _groups_beside(connection, population) if population.tells_people_apart else []
         pending = _parts(connection, population, settings)
     states = _complete(database, revision, pending)

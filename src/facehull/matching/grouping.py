@@ -176,7 +176,8 @@ class _Groups:
         roots = np.unique(self.roots())
         large, small = roots[self.sizes[roots] >= ESTABLISHED], roots[self.sizes[roots] < ESTABLISHED]
         bar = linkage.strangers.threshold(FALSE_LINKS / 10, max(len(large) + linkage.established_elsewhere, 10))
-        seekers, homes = at_unit_length(self.means[small]), at_unit_length(self.means[large])
+        seekers = at_unit_length(self.means[small])
+        homes = at_unit_length(self.means[large])
         asked, found, alike = near_pairs(facing(seekers), homes, bar)
         alike -= POOR_MARGIN * linkage.strangers.spread * self.poor[small[asked]]
         order = np.lexsort((-alike, asked))

@@ -108,7 +108,8 @@ class Judge:
         """
         if len(cases) < 2 or self.rate == 1:  # Where a choice is forced, everyone is a look-alike.
             return
-        floor, twice = self.scale.bar(Level.MIGHT_BE), self.scale.bar_for_a_second_face(Level.IS)
+        floor = self.scale.bar(Level.MIGHT_BE)
+        twice = self.scale.bar_for_a_second_face(Level.IS)
         claims = {row: claim for row, case in enumerate(cases) if (claim := _claim(case, floor))}
         for row, (person, score) in claims.items():
             needed = max(score + _CLEAR_WINNER * self.scale.strangers.spread, self.scale.bar())
@@ -136,7 +137,8 @@ class Judge:
 
     def might_be_one_of(self, descriptors: Matrix, people: Collection[int], *, is_named: bool) -> bool:
         """Someone else's name clears a face of a slight likeness, but not of one that is beyond doubt by itself."""
-        sure, vectors = Scale(self.matcher.strangers).bar(Level.BEYOND_DOUBT), self.matcher.vectors(descriptors)
+        sure = Scale(self.matcher.strangers).bar(Level.BEYOND_DOUBT)
+        vectors = self.matcher.vectors(descriptors)
         slight = sure if is_named else Scale(self.matcher.strangers, len(people)).bar(Level.MIGHT_BE)
         scores = (self.matcher.likenesses(vectors, person) for person in people)
         return any(pooled(each[:, None])[0] >= slight or each.max() >= sure for each in scores)

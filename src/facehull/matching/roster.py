@@ -62,7 +62,8 @@ class Roster:
         self._starts = np.cumsum([0, *counts[:-1]])
         self._exemplars = facing(space(np.vstack([each.exemplars for each in templates.values()], dtype=np.float32)))
         means = np.array([each.mean for each in templates.values()], np.float32)
-        self._means, sameness = facing(space(means)), np.array([each.sameness for each in templates.values()])
+        self._means = facing(space(means))
+        sameness = np.array([each.sameness for each in templates.values()])
         self.offsets = own.offsets(self.people, means, sameness) if own else np.zeros(len(templates), np.float32)
         self._rare_pose = RARE_POSE * own.spread if own else np.inf
 

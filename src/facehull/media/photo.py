@@ -113,7 +113,8 @@ def time_of_photo(file: IO[bytes]) -> str | None:
         if image.format != "PNG" or "exif" in image.info:  # To look further, Pillow would decode it all.
             tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
             fraction = str(tags.get(ExifTags.Base.SubsecTimeOriginal, "")).strip("\0 ")
-            original, digitised = tags.get(ExifTags.Base.DateTimeOriginal), tags.get(ExifTags.Base.DateTimeDigitized)
+            original = tags.get(ExifTags.Base.DateTimeOriginal)
+            digitised = tags.get(ExifTags.Base.DateTimeDigitized)
             texts += [f"{original}.{fraction}", digitised]
         texts += [text.decode() for text in _XMP_TIME.findall(bytes(image.info.get("xmp") or b""))]
     return first_time(texts)

@@ -137,8 +137,8 @@ class Learner:
             else:
                 block = learn_block(self._training("ranking")[:, k], self.labels, self.settings)
             codes = block.codes(descriptors[:, k])
-            embedded = (as_dense(block.embed(codes, basic=basic)) for basic in (True, False))
-            basic, ranked = (reduce(each, each) for each in (np.asarray(each, np.float32) for each in embedded))
+            embedded = (np.asarray(as_dense(block.embed(codes, basic=basic)), np.float32) for basic in (True, False))
+            basic, ranked = (reduce(each, each) for each in embedded)
             return basic, ranked, block.error
 
         basic, ranked, total, count = 0.0, 0.0, 0.0, descriptors.shape[1]

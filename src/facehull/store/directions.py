@@ -29,7 +29,8 @@ def read_directions(connection: Connection, faces: Sequence[int], population: Po
 
 def read_each(connection: Connection, faces: Sequence[int], population: Population, blocks: int) -> dict[int, Matrix]:
     """Each face's descriptors, as samples x blocks x numbers."""
-    descriptors, *rows = _read(connection, faces, width := len(population.mean))
+    width = len(population.mean)
+    descriptors, *rows = _read(connection, faces, width)
     shaped = descriptors.reshape(len(descriptors), blocks, width // blocks)
     return {face: shaped[start : start + size] for face, start, size in np.column_stack(rows).tolist()}
 

@@ -16,7 +16,7 @@ _CARRIES_A_NAME = (
     " WHERE face = faces.id AND (root.name IS NOT NULL OR root.name_removed))"
 )
 _IS_LABELLED = "EXISTS (SELECT 1 FROM labels WHERE face = faces.id)"
-_DESCRIBING = ("kind", "bytes", "width", "height", "taken", "dated", "error", "source")
+_BLANK = "(kind, bytes, width, height, taken, dated, error, source) = (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)"
 _IS_GONE = "NOT EXISTS (SELECT 1 FROM locations WHERE file = files.id)"
 
 
@@ -99,16 +99,16 @@ def mark_erased_from(connection: Connection, files: Iterable[int]) -> None:
     listed = among(files)
     empty = f"SELECT id FROM files WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id)"
     marked = "(erased, searched, miniature, tone) = (1, coalesce(searched, 'faces'), NULL, NULL)"
-    blank = ", ".join(f"{name} = NULL" for name in _DESCRIBING)
     connection.execute(f"UPDATE files SET {marked} WHERE id {AMONG}", (listed,))
     connection.execute(f"DELETE FROM locations WHERE file IN ({empty})", (listed,))
-    connection.execute(f"UPDATE files SET {blank} WHERE id IN ({empty})", (listed,))
+    connection.execute(f"UPDATE files SET {_BLANK} WHERE id IN ({empty})", (listed,))
 
 
 def erase_person(connection: Connection, person: int) -> None:
     """With their names, the labels about them, and their part of the log. Their faces are the caller's to erase."""
     rejected = column(connection, f"SELECT face FROM labels WHERE person {FAMILY}", person)
-    due.add(connection, "face", faces_of(connection, [person], *(layers := ("cluster", "named", "person"))))
+    layers = ("cluster", "named", "person")
+    due.add(connection, "face", faces_of(connection, [person], *layers))
     for layer in layers:
         connection.execute(f"UPDATE guesses SET {layer} = NULL WHERE {layer} {FAMILY}", (person,))
     connection.execute("DELETE FROM people WHERE root = ?", (person,))

@@ -97,7 +97,8 @@ def place_face(connection: Connection, number: int, file: int, face: Face, *, dr
 def write_samples(connection: Connection, face: int, samples: Iterable[Sample]) -> None:
     connection.execute("DELETE FROM samples WHERE face = ?", (face,))
     for sample in samples:
-        time, descriptor = sample.time and round(sample.time, 3), pack(sample.descriptor)
+        time = sample.time and round(sample.time, 3)
+        descriptor = pack(sample.descriptor)
         row = insert(connection, "samples", face=face, time=time, strength=sample.strength, descriptor=descriptor)
         if sample.crop:
             insert(connection, "crops", sample=row, geometry=pack_geometry(sample.crop), jpeg=sample.crop.jpeg)

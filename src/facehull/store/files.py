@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from facehull.names import storable
-from facehull.store.schema import AMONG, Connection, among, column
+from facehull.store.schema import AMONG, Connection, among, column, insert
 
 _SEPARATOR = os.sep.encode()
 
@@ -105,7 +105,7 @@ def photos_with_faces(connection: Connection, files: Iterable[int]) -> dict[int,
 def ensure_file(connection: Connection, content: Content, source: str) -> int:
     """The file's number. Until it has a location, `source` says where it came from."""
     found = find_file(connection, content.digest)
-    file = found.id if found else connection.execute("INSERT INTO files DEFAULT VALUES").lastrowid or 0
+    file = found.id if found else insert(connection, "files", id=None)
     write_content(connection, file, content)
     if not is_located(connection, file):
         write_columns(connection, file, source=storable(source))

@@ -44,7 +44,8 @@ class Placed(NamedTuple):
 
 def resolve(connection: Connection, faces: Iterable[int]) -> None:
     """An answer keeps the number from before any merge, so that it is right again as soon as that is undone."""
-    said, guessed = labels_of(connection, faces := list(faces)), f"coalesce({_GUESSES})"
+    faces = list(faces)
+    said, guessed = labels_of(connection, faces), f"coalesce({_GUESSES})"
     query = f"UPDATE guesses SET person = {guessed} WHERE face {AMONG} AND person IS NOT {guessed}"
     connection.execute(query, (among(face for face in faces if face not in said),))
     given = {label.face: label.given_to for label in labels_on(connection, said) if label.kind == "is"}

@@ -61,7 +61,8 @@ def in_file_order(found: Iterable[Appearance]) -> list[Appearance]:
 def labelled_as(connection: Connection, who: Who, within: Query | None = None) -> list[Appearance]:
     """In the order of their numbers, and under that name even if they were set aside as someone else's."""
     person = person_meant(connection, who)
-    name, query = state_of(connection, person).name, replace(within or Query(), labelled=("is", person), on_disk=False)
+    name = state_of(connection, person).name
+    query = replace(within or Query(), labelled=("is", person), on_disk=False)
     found = sorted(appearances(connection, query), key=lambda seen: seen.id or 0)
     return [seen if seen.group == person else replace(seen, group=person, name=name) for seen in found]
 

@@ -1,7 +1,7 @@
 """The log of the user's decisions. An action owns the labels that it made or revoked, and people's earlier states."""
 
 from facehull.store.people import State, write_state
-from facehull.store.schema import Connection, column
+from facehull.store.schema import Connection, column, insert
 
 _IS_EMPTY = (
     "NOT EXISTS (SELECT 1 FROM labels WHERE action = actions.id) AND NOT EXISTS (SELECT 1 FROM labels"
@@ -13,7 +13,7 @@ def begin_action(connection: Connection, verb: str, resumed: int | None = None) 
     """A new action, unless the one `resumed` is still in the log."""
     if resumed and column(connection, "SELECT id FROM actions WHERE id = ?", resumed):
         return resumed
-    return connection.execute("INSERT INTO actions (verb) VALUES (?)", (verb,)).lastrowid or 0
+    return insert(connection, "actions", verb=verb)
 
 
 def concerns(connection: Connection, action: int, person: int, other: int | None = None) -> None:

@@ -7,7 +7,7 @@ from facehull.errors import UnknownPersonError, UsageError
 from facehull.names import Who, clean_name, name_key
 from facehull.results import Person
 from facehull.store import due
-from facehull.store.schema import AMONG, LIVE, Connection, among, column, is_number
+from facehull.store.schema import AMONG, LIVE, Connection, among, column, insert, is_number
 
 
 class State(NamedTuple):
@@ -96,7 +96,7 @@ def list_people(connection: Connection) -> list[Person]:
 
 
 def new_person(connection: Connection) -> int:
-    person = connection.execute("INSERT INTO people DEFAULT VALUES").lastrowid or 0
+    person = insert(connection, "people", id=None)
     connection.execute("UPDATE people SET root = id WHERE id = ?", (person,))
     return person
 

@@ -15,7 +15,8 @@ def write_template(connection: Connection, person: int, template: Template | Non
     had_one = connection.execute("DELETE FROM means WHERE person = ?", (person,)).rowcount
     connection.execute("DELETE FROM templates WHERE person = ?", (person,))
     if template is not None:
-        shown, exemplars = template.shown.astype("<i8").tobytes(), pack(template.exemplars)
+        shown = template.shown.astype("<i8").tobytes()
+        exemplars = pack(template.exemplars)
         insert(connection, "means", person=person, vector=pack(template.mean))
         insert(connection, "templates", person=person, shown=shown, sameness=template.sameness, exemplars=exemplars)
     if had_one or template is not None:

@@ -34,7 +34,8 @@ def warp(pixels: Pixels, transform: Matrix, size: tuple[int, int]) -> Pixels:
         corners = np.array([[0, 0], [size[0], 0], [0, size[1]], size], float)
         needed = transform_points(corners, cv2.invertAffineTransform(transform))
         start, inside = window(needed.min(0), needed.max(0) + 1, pixels.shape[1::-1])
-        pixels, factors = shrink(region := pixels[inside], max(region.shape[:2]) * zoom * 1.2)
+        region = pixels[inside]
+        pixels, factors = shrink(region, max(region.shape[:2]) * zoom * 1.2)
         origin = start + 0.5 / factors - 0.5
         transform = np.column_stack([transform[:, :2] / factors, transform_points(origin, transform)])
     return cv2.warpAffine(pixels, transform, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -125,5 +125,6 @@ def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[D
 def is_drawn_around(drawn: Matrix, box: Matrix) -> bool:
     """Whether a box that the user drew, however loosely, means the face in that other box."""
     corners = np.reshape([drawn, box], (2, 2, 2))
-    offset, size = np.abs(np.subtract(*corners.mean(1))), np.diff(corners, axis=1).mean(0)[0]
+    offset = np.abs(np.subtract(*corners.mean(1)))
+    size = np.diff(corners, axis=1).mean(0)[0]
     return bool((offset < _OFF_CENTRE * size).all() and overlap(drawn, box).item() > 0.25)

@@ -13,8 +13,11 @@ _WIDTHS, _SCORES = (12, 64), (0.5, 0.9)
 
 def quality_of(pixels: Pixels, face: Detection, scale: float = 1.0) -> float:
     """From 0 to 1: the worst of its size, its sharpness and the detector's certainty."""
-    sharpness = sharpness_of(pixels, face), (HOPELESS_SHARPNESS, AMPLE_SHARPNESS)
-    measures = (face.width / scale, _WIDTHS), sharpness, (face.score, _SCORES)
+    measures = (
+        (face.width / scale, _WIDTHS),
+        (sharpness_of(pixels, face), (HOPELESS_SHARPNESS, AMPLE_SHARPNESS)),
+        (face.score, _SCORES),
+    )
     return round(float(min(np.interp(value, ends, (0, 1)) for value, ends in measures)), 2)
 
 

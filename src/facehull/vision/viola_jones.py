@@ -18,9 +18,12 @@ from facehull.vision.landmarks import regress_landmarks
 SMALLEST = 24
 PORTRAIT_SIDE, THUMBNAIL_SIDE = 128, 256
 SECOND_TRIES = (
-    *(("frontalface_alt2", 0, False), ("frontalface_default", 0, False)),
-    *(("frontalface_alt2", tilt, False) for tilt in (20, -20)),
-    *(("profileface", 0, mirrored) for mirrored in (False, True)),
+    ("frontalface_alt2", 0, False),
+    ("frontalface_default", 0, False),
+    ("frontalface_alt2", 20, False),
+    ("frontalface_alt2", -20, False),
+    ("profileface", 0, False),
+    ("profileface", 0, True),
 )
 """Cascades, tilts and mirrorings tried on a picture without an upright frontal face, in case it is a portrait."""
 

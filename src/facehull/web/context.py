@@ -26,12 +26,14 @@ AS_JOB: dict[int | str, dict[str, Any]] = {202: {"model": Job, "description": "T
 class Context:
     def __init__(self, gallery: Gallery, folder: Path | None, media_key: str, max_upload: int) -> None:
         self.gallery, self.folder, self.media_key, self.max_upload = gallery, folder, media_key, max_upload
-        self.jobs, self.background = Jobs(lambda: gallery.info().erasure), Background(gallery)
+        self.jobs = Jobs(lambda: gallery.info().erasure)
+        self.background = Background(gallery)
         self.index_job: Job | None = None
         self._starting_index = threading.Lock()
 
     def start(self) -> None:
-        self.background.follow(now := self.gallery.info())
+        now = self.gallery.info()
+        self.background.follow(now)
         self.jobs.start(lambda _: self.gallery.warm_up())
         if self.folder or now.has_folders:
             self.index()

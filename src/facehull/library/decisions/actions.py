@@ -111,7 +111,8 @@ def undo(session: Session, number: int | None) -> Correction:
         if number not in (None, last[0]):
             raise UsageError("that is no longer the last decision, so nothing was undone")
         faces, concerned = log.effects_of(connection, last[0])
-        names, files = _names(connection, concerned), guesses.files_of(connection, faces)
+        names = _names(connection, concerned)
+        files = guesses.files_of(connection, faces)
         log.take_back(connection, last[0])
         erasure.note_unlabelled(connection, faces)
         erasure.sweep(connection, files)

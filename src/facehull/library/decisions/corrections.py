@@ -42,8 +42,10 @@ def reject(action: Action, who: Who, faces: Sequence[int], groups: Sequence[int]
     for number in groups:
         if number == person:
             raise UsageError(f"that group is {who}; to take the name off it, use `facehull unname`")
-        if (group := people.person_numbered(connection, number)) == person:
-            theirs = guesses.faces_of_member(connection, group := number)
+        group = people.person_numbered(connection, number)
+        if group == person:
+            group = number
+            theirs = guesses.faces_of_member(connection, group)
             action.change(group, merged_into=None, listed=0)
         else:
             theirs = guesses.faces_of(connection, [group], "person")
@@ -54,7 +56,8 @@ def reject(action: Action, who: Who, faces: Sequence[int], groups: Sequence[int]
 
 
 def restore(action: Action, faces: Sequence[int], who: Who | None) -> None:
-    person, said = who and people.person_meant(action.connection, who), action.labels_on(faces)[1]
+    person = who and people.person_meant(action.connection, who)
+    said = action.labels_on(faces)[1]
     action.revoke(label for label in said if label.kind == "not" and person in (None, label.person))
 
 
@@ -65,7 +68,8 @@ def lift_rejections(action: Action, name: str) -> None:
 
 def keep(action: Action, face: int) -> None:
     """If facehull chose the face, the others that it took from that file are kept too."""
-    connection, said = action.connection, [label for label in action.labels_on([face])[1] if label.kind == "is"]
+    connection = action.connection
+    said = [label for label in action.labels_on([face])[1] if label.kind == "is"]
     person = said[0].person if said else guesses.answers_for(connection, [face]).get(face)
     if not (person and (said or people.state_of(connection, person).name)):
         raise UnknownPersonError(f"face {face} has no name; `facehull name NAME --face {face}` names it")
@@ -171,7 +175,8 @@ def _merge(action: Action, person: int, into: int, judge: Judge | None = None) -
 
 
 def _name_group(action: Action, number: int, name: str) -> None:
-    connection, group = action.connection, people.person_numbered(action.connection, number)
+    connection = action.connection
+    group = people.person_numbered(action.connection, number)
     present, namesake = people.state_of(connection, group).name, people.find_person(connection, name)
     if present and namesake != group:
         parting = f"to part them again, run `facehull reject {shlex.quote(present)} --group {number}`"

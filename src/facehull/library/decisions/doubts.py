@@ -19,7 +19,8 @@ def doubts_after(connection: Connection, action: int) -> list[Question]:
     faces, concerned = log.effects_of(connection, action)
     doubted = labels.labels_set_aside(connection, labels.UNLIKE)
     groups = guesses.answers_for(connection, (label.face for label in doubted), "cluster")
-    decided, touched = set(faces), guesses.clusters_of(connection, faces) if groups else []
+    decided = set(faces)
+    touched = guesses.clusters_of(connection, faces) if groups else []
     near = (label for label in doubted if label.face in decided or groups.get(label.face) in touched)
     merged = people.merged_into_names(connection, concerned)
     return _distinct(*_of_labels(connection, near), *of_merges(connection, merged))
@@ -40,7 +41,8 @@ def _of_labels(connection: Connection, doubted: Iterable[labels.Label]) -> Itera
     asked = set()
     for label in doubted:
         face, person = label.face, label.person or 0
-        sighting, name = guesses.sightings_of(connection, [face])[face], people.state_of(connection, person).name
+        sighting = guesses.sightings_of(connection, [face])[face]
+        name = people.state_of(connection, person).name
         if name is None or sighting in asked:
             continue
         asked.add(sighting)

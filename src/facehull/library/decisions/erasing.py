@@ -83,7 +83,8 @@ def _faces_of(connection: Connection, person: int, population: Population | None
         for other in set(answers.values()) - {person}
         if people.state_of(connection, other).name or labels.is_set_apart(connection, person, other)
     }
-    said, companions = labels.labels_of(connection, theirs), guesses.read_companions(connection)
+    said = labels.labels_of(connection, theirs)
+    companions = guesses.read_companions(connection)
     decided = {face for face, each in said.items() if person in each.rejected or each.person not in (None, person)}
     return {face for face in theirs - decided if answers.get(face) not in others and (face, person) not in companions}
 

@@ -38,7 +38,8 @@ def update_exemplars(session: Session) -> None:
         with session.database.deriving(LOCK_TIMEOUT) as connection:
             named = people.read_names(connection)
             for task in due.BEFORE_JUDGING:
-                for person in named.keys() & (entries := due.read(connection, task)):
+                entries = due.read(connection, task)
+                for person in named.keys() & entries:
                     choose_exemplars(connection, person, session.population(), weigh=task == "labels")
                 due.clear(connection, task, entries)
 
@@ -52,7 +53,8 @@ def update_guesses(
             return []
     update_exemplars(session)
     with session.database.reading() as connection:
-        concerned, groups = people.roots_of(connection, due.read(connection, "person")), due.read(connection, "groups")
+        concerned = people.roots_of(connection, due.read(connection, "person"))
+        groups = due.read(connection, "groups")
         centres = centres_of(connection, concerned, session.population())
     if concerned:
         with session.database.deriving(patience) as connection:

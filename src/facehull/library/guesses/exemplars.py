@@ -49,7 +49,7 @@ class Labelled:
     def votes(self, among: Indices) -> list[Indices]:
         """These rows, by the face that the user chose, or else by the file that they gave."""
         keys = np.where(self.trust > Trust.ADDED, -self.faces, self.files)
-        return [np.flatnonzero(among)[rows] for rows in group_rows(keys[among])]
+        return _rows_by(keys, among)
 
 
 def read_labelled(connection: Connection, person: int, population: Population) -> Labelled:
@@ -118,7 +118,8 @@ def _unlike_the_rest(connection: Connection, known: Labelled, population: Popula
         return unlike
     directions = np.array([known.directions[rows].mean(0) for rows in votes])
     in_profile = np.array([known.in_profile[rows].all() for rows in votes])
-    founding, leading = np.array([known.founding[rows].any() for rows in votes]), [rows[0] for rows in votes]
+    founding = np.array([known.founding[rows].any() for rows in votes])
+    leading = [rows[0] for rows in votes]
     trust = known.trust[leading]
     is_sure = trust >= Trust.IN_A_GROUP
     theirs = is_sure.copy()
@@ -131,16 +132,20 @@ def _unlike_the_rest(connection: Connection, known: Labelled, population: Popula
     witnesses = _witnesses(connection, np.where(is_named & ~theirs, known.groups[leading], 0), population)
     strangers, who = find_strangers(directions, in_profile, theirs, population, witnesses)
     # Many faces of one look are no slip. And if all are named one by one, the first may have been the slip.
-    looks = [np.flatnonzero(strangers & is_named)[rows] for rows in group_rows(who[strangers & is_named])]
+    looks = _rows_by(who, strangers & is_named)
     if looks and is_named[theirs].all() and len(largest := max(looks, key=len)) > (~strangers).sum():
         theirs = np.isin(np.arange(len(votes)), largest)
         strangers, who = find_strangers(directions, in_profile, theirs, population, witnesses)
-        looks = [np.flatnonzero(strangers & is_named)[rows] for rows in group_rows(who[strangers & is_named])]
+        looks = _rows_by(who, strangers & is_named)
     for rows in looks:
         strangers[rows] = len(rows) < ESTABLISHED
     for rows, verdict in zip(votes, strangers, strict=True):
         unlike[rows] = verdict
     return unlike
+
+
+def _rows_by(keys: Indices, among: Indices) -> list[Indices]:
+    return [np.flatnonzero(among)[rows] for rows in group_rows(keys[among])]
 
 
 def _witnesses(connection: Connection, groups: Indices, population: Population) -> Matrix:

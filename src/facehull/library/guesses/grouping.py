@@ -40,7 +40,8 @@ def sort_new_faces(session: Session, workers: Workers, patience: float) -> list[
         check_unchanged(connection, settings)
         # Meanwhile another program may have sorted some of these faces, or erased them.
         if not set(waiting) <= set(still_waiting := guesses.unsorted_faces(connection)):
-            outcome = _Sorting(connection, waiting := still_waiting, population).outcome()
+            waiting = still_waiting
+            outcome = _Sorting(connection, waiting, population).outcome()
         _write(connection, outcome)
     return waiting
 

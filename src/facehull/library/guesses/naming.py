@@ -35,7 +35,9 @@ def faces_in_doubt(connection: Connection, changed: list[int], judge: Judge | No
     doubtful = guesses.faces_of(connection, concerned, "person", "named")
     if judge and len(named):
         directory, population = judge.matcher.directory, judge.matcher.population
-        roster, bar, location = directory.roster(named), judge.scale.bar(), judge.scale.strangers.location
+        roster = directory.roster(named)
+        bar = judge.scale.bar()
+        location = judge.scale.strangers.location
         owners, _, centres = templates.read_centres(connection, population.width)
         loose, directions = read_directions(connection, guesses.loose_faces(connection), population)
         nearly = location + _NEAR_GROUP * (bar - location)
@@ -72,7 +74,9 @@ class _Hearing:
     def of(self, connection: Connection, faces: list[Placed]) -> tuple[list[Guess], list[tuple[int, int, float]]]:
         """The guesses for the faces of whole files, and the companions among them."""
         self._ask_groups(connection, {face.group for face in faces if face.group} - self._opinions.keys())
-        evidence, found, companions = self._cases(connection, [face.id for face in faces]), list[Guess](), []
+        evidence = self._cases(connection, [face.id for face in faces])
+        found = list[Guess]()
+        companions = []
         for _, of_file in groupby(faces, lambda face: face.file):
             own = list(of_file)
             if all(evidence[face.id].decision is NOBODY and not self._opinions[face.group].person for face in own):
@@ -101,16 +105,20 @@ class _Hearing:
         return cases | {face: cases[face]._replace(labels=each) for face, each in said.items()}
 
     def _ask_groups(self, connection: Connection, groups: set[int]) -> None:
-        judge, directory, set_apart = self._judge, self._judge.matcher.directory, defaultdict[int, set[int]](set)
+        judge = self._judge
+        directory = judge.matcher.directory
+        set_apart = defaultdict[int, set[int]](set)
         for _, person, group in labels.rejected_pairs(connection):
             set_apart[group] |= judge.known & {person}
         self._opinions |= {group: Opinion(group, group if group in judge.known else None) for group in groups}
         owners, _, centres = templates.read_centres(connection, judge.matcher.population.width, groups - judge.known)
-        roster = directory.within_reach(vectors := directory.space(centres), judge.scale.bar())
+        vectors = directory.space(centres)
+        roster = directory.within_reach(vectors, judge.scale.bar())
         if roster is None:
             return
         for row in np.flatnonzero(roster.reached_by(vectors, judge.scale.bar())):
-            group, resembles = int(owners[row]), int(roster.people[roster.likeness(vectors[row : row + 1]).argmax()])
+            group = int(owners[row])
+            resembles = int(roster.people[roster.likeness(vectors[row : row + 1]).argmax()])
             voters = self._cases(connection, guesses.members_of_cluster(connection, group, _VOTERS))
             opinion = judge.opinion_of(group, resembles, [*voters.values()])
             person = None if opinion.person in set_apart[group] else opinion.person

@@ -98,7 +98,8 @@ class Enrolment:
         connection = action.connection
         check_unchanged(connection, self._settings)
         write_settings(connection, self._settings)
-        called = people.state_of(connection, person := action.person_called(name)).name
+        person = action.person_called(name)
+        called = people.state_of(connection, person).name
         before = {face.id: face for face in listings.labelled_as(connection, person)}
         stored, others = self._label(action, person, choices)
         action.follow()

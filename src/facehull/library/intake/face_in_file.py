@@ -62,9 +62,12 @@ def name_in_box(session: Session, name: str, source: Source, box: Sequence[float
         raise UnreadableError(f"{item.label}: {error}") from error
 
     def say(action: Action) -> None:
-        check_unchanged(connection := action.connection, settings)
-        intake, known = Intake(connection, engine.population), files.find_file(connection, arrival.content.digest)
-        intake.locate(file := known.id if known and known.size else intake.open_file(arrival, scan), arrival)
+        connection = action.connection
+        check_unchanged(connection, settings)
+        intake = Intake(connection, engine.population)
+        known = files.find_file(connection, arrival.content.digest)
+        file = known.id if known and known.size else intake.open_file(arrival, scan)
+        intake.locate(file, arrival)
         person, (drawn,) = action.concerns(action.person_called(name)), scan.faces
         stored = _stored_in_box(connection, file, drawn, person)
         face = stored or faces.insert_face(connection, file, drawn, drawn=True)
@@ -76,7 +79,9 @@ def name_in_box(session: Session, name: str, source: Source, box: Sequence[float
 
 def _stored_in_box(connection: Connection, file: int, drawn: Face, person: int) -> int | None:
     """A face that the user has said is someone else is meant only by its very own box."""
-    paths, box, shares = faces.paths_in(connection, file), np.array(drawn.box, float), dict[int, float]()
+    paths = faces.paths_in(connection, file)
+    box = np.array(drawn.box, float)
+    shares = dict[int, float]()
     for face in faces.faces_of_file(connection, file):
         number = face.id or 0
         _, place = min(paths.get(number) or [(0, face.box)], key=lambda step: abs(step[0] - (drawn.time or 0)))

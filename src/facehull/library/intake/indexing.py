@@ -42,7 +42,9 @@ class Indexing:
         self._session, self._workers, self._again = session, workers, again
         self._settings = session.settings() if sources is None else session.create(workers.progress)
         self._way = None if sources is None else "crop" if session.options.aligned else "faces"
-        self.survey, self.errors, self.counts = take_survey(session, sources), dict[bytes, str](), Counter[str]()
+        self.survey = take_survey(session, sources)
+        self.errors = dict[bytes, str]()
+        self.counts = Counter[str]()
         self._arrivals: dict[bytes | None, Arrival] = {}
         self._searched: set[bytes | None] = set()
         self._watch: ErasureWatch | None = None
@@ -50,7 +52,10 @@ class Indexing:
 
     def run(self, *, in_stages: bool = False) -> Indexed:
         """`in_stages`, the faces are sorted each time that their number has doubled, to have people to show early."""
-        due, entries, edited, new_faces = [], self.survey.entries, dict[bytes | None, Search](), []
+        due = []
+        entries = self.survey.entries
+        edited = dict[bytes | None, Search]()
+        new_faces = []
         for path, entry in entries.items():
             if (known := entry.known) and known.stamp == entry.stamp and not (known.file and self._is_due(known)):
                 self.counts["unchanged" if known.file else "passed_over"] += 1
@@ -66,7 +71,8 @@ class Indexing:
                 new_faces += update_guesses(self._session, Workers(), sort=True)
                 next_stage = 2 * self._done
         self._search(edited)
-        offline, tags = self._drop_what_has_gone(), TagReading(self._session, self.survey, again=self._again)
+        offline = self._drop_what_has_gone()
+        tags = TagReading(self._session, self.survey, again=self._again)
         tags.run()
         self._pack()
         return self._account(offline, new_faces + update_guesses(self._session, self._workers, sort=True), tags)
@@ -109,7 +115,9 @@ class Indexing:
 
     def _read(self, paths: Sequence[bytes]) -> tuple[dict[bytes, Arrival], list[bytes]]:
         """The photos and clips among these, and the other kinds of file."""
-        arrivals, passed_over, entries = {}, [], [self.survey.entries[path] for path in paths]
+        arrivals = {}
+        passed_over = []
+        entries = [self.survey.entries[path] for path in paths]
         for path, entry, outcome in zip(paths, entries, ordered_map(_read, entries, self._workers.jobs), strict=True):
             self._workers.report("Indexing", self._done, self._due)
             was_media = entry.item.must_be_media or (entry.known and entry.known.file)
@@ -150,7 +158,8 @@ class Indexing:
             return
         engine, self._settings = self._session.prepare(self._workers.progress)
         self._watch = self._watch or ErasureWatch(self._session)
-        arrivals, unsaved = list(map(self._arrivals.pop, searches)), list[tuple[Search, Arrival, Scan]]()
+        arrivals = list(map(self._arrivals.pop, searches))
+        unsaved = list[tuple[Search, Arrival, Scan]]()
         workers = self._workers.for_part(min(self._done, self._due - len(arrivals)), self._due, "Indexing")
         scans = scan_files([arrival.item for arrival in arrivals], engine, Wanted(crops=True), workers)
         saved_at = time.monotonic()
@@ -166,7 +175,8 @@ class Indexing:
 
     def _save(self, unsaved: list[tuple[Search, Arrival, Scan]]) -> None:
         self.counts["searched"] += len(unsaved)
-        usable, population = [each for each in unsaved if self._is_usable(*each)], self._session.population()
+        usable = [each for each in unsaved if self._is_usable(*each)]
+        population = self._session.population()
         unsaved.clear()
         if usable:
             with self._session.database.writing() as connection:
@@ -186,7 +196,8 @@ class Indexing:
         return not (error or scan.passed_over)
 
     def _store(self, intake: Intake, search: Search, arrival: Arrival, scan: Scan) -> None:
-        connection, known = intake.connection, files.find_file(intake.connection, arrival.content.digest)
+        connection = intake.connection
+        known = files.find_file(intake.connection, arrival.content.digest)
         self._searched.add(arrival.content.digest)
         if known and not self._is_due(known):  # Another program was quicker, and may have erased someone since.
             for step in search.steps:
@@ -203,7 +214,8 @@ class Indexing:
     def _drop_what_has_gone(self) -> dict[bytes, list[bytes]]:
         missing = self.survey.missing
         with self._session.database.reading() as connection:
-            roots, departed = files.read_folders(connection), files.departed_files(connection)
+            roots = files.read_folders(connection)
+            departed = files.departed_files(connection)
         offline = offline_folders((path for path in missing if missing[path].file), roots, self.survey.renamed)
         gone = missing.keys() - {path for paths in offline.values() for path in paths}
         self.counts["gone"] = sum(missing[path].file is not None for path in gone)

@@ -101,7 +101,8 @@ class StoredFile(OpenFile):
     def describe(self) -> MediaFile:
         with self.session.database.reading() as connection:
             file = self._file(connection)
-            paths, source = faces.paths_in(connection, file.id), files.sources_of(connection, [file.id], None)[file.id]
+            paths = faces.paths_in(connection, file.id)
+            source = files.sources_of(connection, [file.id], None)[file.id]
             found = tuple(
                 replace(seen, key=number, face=replace(seen.face, path=paths.get(number, ())))
                 for number, seen in _stored_in(connection, file.id).items()
@@ -146,10 +147,13 @@ class GivenFile(OpenFile):
 
     def describe(self) -> MediaFile:
         """Named by the gallery as it is now, and by its labels on the same faces of the same file."""
-        scan, judge, population = self.scan, current_judge(self.session), self.session.population()
+        scan = self.scan
+        judge = current_judge(self.session)
+        population = self.session.population()
         with self.session.database.reading() as connection:
             check_unchanged(connection, self.settings)
-            file, every = files.find_file(connection, self.arrival.content.digest), self._faces(connection)
+            file = files.find_file(connection, self.arrival.content.digest)
+            every = self._faces(connection)
             stored = _stored_in(connection, file.id) if file else {}
             own = [face for face in faces.faces_of_file(connection, file.id) if face.samples] if file else []
             numbers = pair_faces(scan.faces, scan.size, own, scan.size, population, same_file=True)
@@ -157,7 +161,8 @@ class GivenFile(OpenFile):
             said = labels.labels_of(connection, numbers.values())
         found = []
         for key, face in enumerate(every):
-            seen, place = stored.get(numbers.get(key, 0)), replace(face, id=numbers.get(key), samples=())
+            seen = stored.get(numbers.get(key, 0))
+            place = replace(face, id=numbers.get(key), samples=())
             seen = seen or Appearance(scan.source, face)
             found.append(replace(seen, face=place, key=key, company=self._companies.get(id(face))))
         if judge:

@@ -69,7 +69,8 @@ class Intake:
     def open_file(self, arrival: Arrival, scan: Scan) -> int:
         file = files.ensure_file(self.connection, arrival.content, arrival.source)
         tone = scan.miniature and miniature.key_of(scan.miniature)
-        kind, (width, height) = "video" if scan.is_video else "photo", scan.size or (None, None)
+        kind = "video" if scan.is_video else "photo"
+        width, height = scan.size or (None, None)
         files.write_columns(self.connection, file, kind=kind, width=width, height=height, error=scan.error)
         files.write_columns(self.connection, file, miniature=scan.miniature, tone=tone or None)
         return file

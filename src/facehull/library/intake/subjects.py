@@ -60,7 +60,8 @@ class Picker:
         if len(crowd) < 2 or not self._session.database.exists():
             return crowd
         if self._people_done >= self._judge_due:  # Learning again takes a while.
-            self._judge, self._judge_due = current_judge(self._session, as_stored=True), 1.1 * self._people_done + 1
+            self._judge = current_judge(self._session, as_stored=True)
+            self._judge_due = 1.1 * self._people_done + 1
         if (judge := self._judge) is None:
             return crowd
         taken_for = judge.who([pooled_descriptors([candidate.faces]) for candidate in crowd])

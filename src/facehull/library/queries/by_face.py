@@ -54,16 +54,20 @@ class Shortlister:
 
 def files_like(scope: Scope, probe: Matrix, query: Query, top: int | None, *, each_copy: bool) -> list[MediaFile]:
     """The best first. A match is sure if someone who is not in the library would have none, but for the rate."""
-    connection, search, rate = scope.connection, Shortlister(scope, scope.narrowed(query)), min(scope.session.rate, 0.5)
+    connection = scope.connection
+    search = Shortlister(scope, scope.narrowed(query))
+    rate = min(scope.session.rate, 0.5)
     everyone, roughly = search.compare(probe[None])
     scale = Scale.of_search(roughly, search.population, rate)
-    close, most = set(everyone[roughly >= scale.bar() - _PACKING_ERROR].tolist()), scale.tries
-    if len(close) < (most := max(SHORTLIST, 2 * top) if top else most):
+    close = set(everyone[roughly >= scale.bar() - _PACKING_ERROR].tolist())
+    most = max(SHORTLIST, 2 * top) if top else scale.tries
+    if len(close) < most:
         close |= set(guesses.faces_of(connection, guesses.answers_for(connection, close).values(), "person", "named"))
     if top:
         close = {*_best_of(everyone, roughly, most), *(close if len(close) < most else ())}
     faces, directions = search.read(close)
-    scores, as_a_pair = likeness(directions, probe), Scale.of_pairs(search.population, rate=min(rate, STRANGER_RATE))
+    scores = likeness(directions, probe)
+    as_a_pair = Scale.of_pairs(search.population, rate=min(rate, STRANGER_RATE))
     sure = _with_their_groups(scope, faces, scores >= scale.bar(), scores >= as_a_pair.bar())
     ranked = {int(faces[row]): float(scores[row]) for row in np.argsort(-scores) if faces[row] in sure}
     if top and len(ranked) < top:
@@ -79,7 +83,8 @@ def files_like(scope: Scope, probe: Matrix, query: Query, top: int | None, *, ea
 
 
 def _in_every_copy(scope: Scope, faces: list[int], query: Query) -> list[tuple[int, Appearance]]:
-    sightings, in_copies = guesses.sightings_of(scope.connection, faces), defaultdict(list)
+    sightings = guesses.sightings_of(scope.connection, faces)
+    in_copies = defaultdict(list)
     for seen in listings.appearances(scope.connection, replace(query, faces=with_copies(scope.connection, faces))):
         in_copies[seen.sighting].append(seen)
     return [(face, seen) for face in faces for seen in in_copies[sightings[face]]]

@@ -37,7 +37,8 @@ def files_with(scope: Scope, query: Query, *, each_copy: bool, offset: int, limi
 
 def overview(connection: Connection, folder: bytes | None, offset: int, limit: int | None, shown: int) -> Overview:
     found = listings.people(connection, Query(folder=folder, with_hidden=False))
-    groups, loose = [each for each in found if each.number], sum(each.faces for each in found if not each.number)
+    groups = [each for each in found if each.number]
+    loose = sum(each.faces for each in found if not each.number)
     page = tuple(_with_faces(connection, person, folder, 0, shown) for person in groups[offset:][:limit])
     return Overview(page, len(groups), loose, files.count_locations(connection, folder))
 
@@ -51,7 +52,9 @@ def one_person(connection: Connection, number: int, folder: bytes | None, offset
 
 def labelled_from(connection: Connection, name: str, source: PathLike) -> list[Appearance]:
     """A person's labelled faces from one file: known by its content, or else by its path."""
-    label, labelled, file = os.fspath(source), listings.labelled_as(connection, name), None
+    label = os.fspath(source)
+    labelled = listings.labelled_as(connection, name)
+    file = None
     with suppress(UnreadableError):  # The original may be long gone.
         file = files.find_file(connection, Item(label, Path(label)).digest())
     by_content = [seen for seen in labelled if file and seen.file == file.id]

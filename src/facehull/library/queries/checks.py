@@ -59,7 +59,8 @@ def check(session: Session) -> Findings:
 
 
 def _set_aside(connection: Connection, judge: Judge | None, blocks: int) -> Iterator[_Suspect]:
-    found, rivals = labels.labels_set_aside(connection, labels.STRAY, labels.UNLIKE, labels.BLURRED), {}
+    found = labels.labels_set_aside(connection, labels.STRAY, labels.UNLIKE, labels.BLURRED)
+    rivals = {}
     if judge:
         described = read_each(connection, [label.face for label in found], judge.matcher.population, blocks)
         rivals = dict(zip(described, judge.who(list(described.values())), strict=True))
@@ -77,7 +78,8 @@ def _doubtful(
     if not looks:
         return
     owners, _, vectors, own, _ = map(np.array, zip(*looks, strict=True))
-    bars, too_low = np.maximum(own, judge.scale.bar()), own < population.beyond_strangers(2)
+    bars = np.maximum(own, judge.scale.bar())
+    too_low = own < population.beyond_strangers(2)
     for row in np.flatnonzero(directory.may_have_rivals(vectors, owners, bars) | too_low).tolist():
         look, roster = looks[row], directory.candidates(vectors[row : row + 1])
         others = np.where(roster.people == look.person, -1, roster.likeness(vectors[row : row + 1])[0])

@@ -42,9 +42,12 @@ class _Subjects(NamedTuple):
 
 def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
     """Doubts about the user's own decisions first, and then the most useful, but for those that were `skipped`."""
-    connection, population, judge = scope.connection, scope.session.population(), scope.session.judge()
+    connection = scope.connection
+    population = scope.session.population()
+    judge = scope.session.judge()
     everyone = [row for row in listings.everyone(connection) if not row[2]]
-    sizes, groups = {number: faces for number, _, _, faces in everyone}, [row[0] for row in everyone if not row[1]]
+    sizes = {number: faces for number, _, _, faces in everyone}
+    groups = [row[0] for row in everyone if not row[1]]
     bar = judge.scale.bar() if judge else None
     loose, weak = ([], []) if bar is None else listings.open_faces(connection, SMALLEST_FACE, bar, MOST_QUESTIONS)
     owners, _, centres = templates.read_centres(connection, population.width, groups)
@@ -60,7 +63,8 @@ def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
             sorted(pair, key=sizes.__getitem__) for *pair, _ in judge.twins() if sizes.keys() >= {*pair}
         ):
             rated.append((sizes[small], Question("same", (), (small,), large, sizes[small])))
-    doubts, ranked = all_doubts(connection), sorted(_one_a_clip(connection, rated), key=lambda pair: -pair[0])
+    doubts = all_doubts(connection)
+    ranked = sorted(_one_a_clip(connection, rated), key=lambda pair: -pair[0])
     left_out = {*skipped, *(question.key for question in doubts)}
     others = (if_open(connection, question) for _, question in ranked if question.key not in left_out)
     asked = chain((each for each in doubts if each.key not in skipped), filter(None, others))
@@ -140,7 +144,8 @@ def _likeliest_people(
 ) -> Iterator[tuple[int, tuple[int, float]]]:
     """For rows of `subjects`, a person who has not been ruled out, and the chance that it is them."""
     directory, scale = judge.matcher.directory, judge.scale
-    vectors, worth = directory.space(subjects.directions), np.zeros(len(subjects.numbers))
+    vectors = directory.space(subjects.directions)
+    worth = np.zeros(len(subjects.numbers))
     rows, _, rough = near_pairs(facing(vectors), directory.means, scale.score_at_odds(_LEAST_ODDS))
     np.maximum.at(worth, rows, subjects.sizes[rows] / (1 + 1 / scale.odds(rough)))
     rows = np.argsort(-worth)[: min(_LOOKED_AT, np.count_nonzero(worth))]
@@ -162,12 +167,14 @@ def _likeliest_people(
 def _one_a_clip(connection: Connection, rated: list[Rated]) -> Iterator[Rated]:
     """All that is asked about one person in one clip becomes one question."""
     asked = [question for _, question in rated if question.kind == "is"]
-    faces_asked, groups_asked = chain(*(each.faces for each in asked)), chain(*(each.groups for each in asked))
+    faces_asked = chain(*(each.faces for each in asked))
+    groups_asked = chain(*(each.groups for each in asked))
     clips = guesses.clips_holding(connection, faces_asked, groups_asked)
     together: dict[object, list[Rated]] = defaultdict(list)
     for worth, question in rated:
         clip = clips.get(-question.faces[0] if question.faces else question.groups[0])
         together[(clip, question.person) if clip and question.kind == "is" else question].append((worth, question))
     for worths, parts in (zip(*each, strict=True) for each in together.values()):
-        faces, groups = tuple(chain(*(part.faces for part in parts))), tuple(chain(*(part.groups for part in parts)))
+        faces = tuple(chain(*(part.faces for part in parts)))
+        groups = tuple(chain(*(part.groups for part in parts)))
         yield sum(worths), replace(parts[0], faces=faces, groups=groups, size=sum(part.size for part in parts))

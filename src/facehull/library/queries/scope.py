@@ -39,7 +39,8 @@ class Scope:
         return replace(query, files={each.file for each in self._given if each.file}) if self.run else query
 
     def grouping(self) -> Grouping:
-        listed, found = self._listed(None), self._lasting(listings.appearances(self.connection, self.narrowed(Query())))
+        listed = self._listed(None)
+        found = self._lasting(listings.appearances(self.connection, self.narrowed(Query())))
         labels = {each.file: each.label for each in reversed(listed)}
         members: dict[int, dict[int | None, Appearance]] = defaultdict(dict)
         for seen in found:
@@ -62,7 +63,8 @@ class Scope:
         sightings: dict[int | None, frozenset[int | None]] = defaultdict(frozenset)
         for seen in found:
             sightings[seen.file] |= {seen.sighting}
-        places, listed = {file: place for place, file in enumerate(sightings)}, self._listed(found)
+        places = {file: place for place, file in enumerate(sightings)}
+        listed = self._listed(found)
         if ranked:
             listed = sorted(listed, key=lambda each: places.get(each.file, len(places)))
         pictures: dict[object, list[MediaFile]] = defaultdict(list)
@@ -129,7 +131,8 @@ def asking(
             if is_scratch := not (remember and all(isinstance(source, str | os.PathLike) for source in sources)):
                 session = Session(resources.enter_context(closing(scratch_copy(session.database))), session.options)
                 session.adopt_options()
-            (run := Indexing(session, sources, session.workers(progress))).run()
+            run = Indexing(session, sources, session.workers(progress))
+            run.run()
         resources.enter_context(session.database.kept_open())
         session = for_asking(session, update=update)
         yield Scope(session, resources.enter_context(session.database.reading()), run, is_scratch)

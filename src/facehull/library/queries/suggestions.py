@@ -22,7 +22,8 @@ _WELL_JOINED = 0.2
 
 def suggestions_for(scope: Scope, person: int) -> list[Suggestion]:
     """Groups and loose faces that the graph joins to the person's own faces. Large and likely ones come first."""
-    connection, theirs = scope.connection, guesses.faces_of(scope.connection, [person], "person")
+    connection = scope.connection
+    theirs = guesses.faces_of(scope.connection, [person], "person")
     rejected = labels.labels_about(connection, person, "not")
     doubted = labels.labels_set_aside(connection, labels.UNLIKE)
     search = Shortlister(scope, Query(), [*theirs, *(label.face for label in rejected)])

@@ -26,7 +26,9 @@ class Consent:
         keep, only, options = listed(keep), listed(only), session.options
         if keep and only:
             raise UsageError("choose one of --keep and --only")
-        self.jobs, self._hides_only, self._database = options.jobs, bool(only), session.database
+        self.jobs = options.jobs
+        self._hides_only = bool(only)
+        self._database = session.database
         self._people: set[int] = set()
         self._judge: Judge | None = None
         if not (keep or only):
@@ -51,7 +53,8 @@ class Consent:
             return [None] * len(found)
         level = Level.IS if self._hides_only else Level.BEYOND_DOUBT
         named = iter(name_faces(judge, source, hear(judge, described), level=level))
-        return [seen if face.samples and self._may_show(judge, face, seen := next(named)) else None for face in found]
+        answers = ((face, next(named) if face.samples else None) for face in found)
+        return [seen if seen and self._may_show(judge, face, seen) else None for face, seen in answers]
 
     def marked(self, item: Item) -> list[Face]:
         """The faces of this file that the library says must be hidden, whatever a new search makes of them."""

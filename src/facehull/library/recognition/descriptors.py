@@ -47,7 +47,9 @@ def identify_descriptors(
     session.database.require()
     if isinstance(given, Sequence) and not given:
         return []
-    rows, judge, explaining = _in_space_of(session, given, space), judges(), session.database if explain else None
+    rows = _in_space_of(session, given, space)
+    judge = judges()
+    explaining = session.database if explain else None
     faces = _faces_in(given) or [Face(descriptor=row.ravel(), space=space) for row in rows]
     heard = zip(faces, (judge.case_of(row[None], explain=explain) for row in rows), strict=True)
     return [name_faces(judge, "", [each], explaining)[0] for each in heard]
@@ -77,7 +79,8 @@ def _in_space_of(session: Session, given: Descriptors, space: str | None) -> Mat
 
 def _as_described(given: Descriptors, space: str, population: Population) -> Matrix:
     """Faces x blocks x numbers, at the lengths that the engine gives them."""
-    for face in (faces := _faces_in(given)):
+    faces = _faces_in(given)
+    for face in faces:
         _check_space(face.space, space)
     width = len(population.mean)
     if faces and all(face.samples for face in faces):

@@ -101,7 +101,8 @@ def _name_set(judge: Judge, scans: Sequence[Scan], explaining: Database | None) 
     A face that bears no likeness to the person named is decided on its own: a stray must not borrow their name.
     """
 
-    subjects, explain = common_subject(scans, judge.matcher.population), bool(explaining)
+    subjects = common_subject(scans, judge.matcher.population)
+    explain = bool(explaining)
     joint = judge.case_of(pooled_descriptors(subjects), explain=explain) if any(subjects) else None
     named = joint and judge.rate < 1 and judge.rule([joint])[0]
     for scan, faces in zip(scans, subjects, strict=True):
@@ -116,7 +117,10 @@ def _name_set(judge: Judge, scans: Sequence[Scan], explaining: Database | None) 
 
 
 def _explanation(database: Database, judge: Judge, case: Case, closest: Ruling, *, is_named: bool) -> Explanation:
-    names, threshold, decision, remark = judge.names, max(judge.scale.bar(), -1.0), case.decision, None
+    names = judge.names
+    threshold = max(judge.scale.bar(), -1.0)
+    decision = case.decision
+    remark = None
     rivals = ((names.get(other), round(score, 4)) for other, score in decision.options if other != closest.person)
     rival, its_score = next(rivals, (None, None))
     if not is_named and closest.score >= threshold:

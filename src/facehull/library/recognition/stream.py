@@ -56,9 +56,11 @@ class Stream:
     def _name_tracks(self, size: tuple[int, int]) -> None:
         judge, heard, decided = self._judges(), [], {}
         for track in self._tracker.in_view():
-            face, key = face_of_track(track, size, with_path=False), (track, track.described, judge)
+            face = face_of_track(track, size, with_path=False)
+            key = track, track.described, judge
             decided[key] = self._decided.get(key) or judge.case_of(face.descriptors)
             face = replace(face, box=box_within(track.last_box, size), time=track.last_seen)
             heard.append((face, decided[key]._replace(span=face.span)))
             track.forget_path()
-        self._decided, self._matches = decided, list(name_faces(judge, "<stream>", heard))
+        self._decided = decided
+        self._matches = list(name_faces(judge, "<stream>", heard))

@@ -56,7 +56,9 @@ def overruled_rejections(
 def gather_frames(connection: Connection, file: int, tracks: dict[int, Face], population: Population) -> None:
     """Format 1 enrolled a clip's frames one by one. They become samples of their `tracks`, under one label."""
     for frame in (face for face in faces.faces_of_file(connection, file) if face.start is None and face.samples):
-        look, time, number = population.centred(frame.descriptors)[0], frame.time or 0, frame.id or 0
+        look = population.centred(frame.descriptors)[0]
+        time = frame.time or 0
+        number = frame.id or 0
         alike = {
             track: float(np.max(population.centred(face.descriptors) @ look))
             for track, face in tracks.items()

@@ -23,7 +23,8 @@ Count = Annotated[int, Query(ge=-1)]
 
 @router.post("/recognition/recognize")
 def recognise(shared: Shared, sent: Pictures) -> Response:
-    seen, most = sent.scan("file", shared.gallery, Wanted()), sent.parameters.prediction_count
+    seen = sent.scan("file", shared.gallery, Wanted())
+    most = sent.parameters.prediction_count
     found = zip(seen.records(), shared.gallery.candidates(seen.faces), strict=False)
     result = [each | {"subjects": subjects(who, most)} for each, who in found]
     return JSONResponse({"result": result, **seen.versions()})

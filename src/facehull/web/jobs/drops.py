@@ -42,6 +42,7 @@ class Drop:
             self.added = gallery.add_examined(name, self.files)
         except NothingEnrolledError as error:
             self.added = error.added
-        number, after = gallery.number_of(name), (face for file in self.files for face in file.describe().appearances)
+        number = gallery.number_of(name)
+        after = (face for file in self.files for face in file.describe().appearances)
         taken_for = (was for was, now in zip(before, after, strict=True) if (now.label, now.group) == ("is", number))
         self.looks_like = next((was for was, _ in Counter(taken_for).most_common(1) if was != number), None)
