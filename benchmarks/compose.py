@@ -48,7 +48,7 @@ def dng(picture, preview, orientation=1):
     import tifffile
 
     tags = [(50706, "B", 4, (1, 4, 0, 0)), (274, "H", 1, orientation), (271, "s", 0, "Canon"), (272, "s", 0, "Test")]
-    tags += [(306, "s", 0, "2019:07:14 12:00:00")]
+    tags += [(306, "s", 0, "2018:01:01 08:00:00"), (36867, "s", 0, "2019:07:14 12:00:00")]
     sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2)), (50717, "H", 1, 255)]
     with tifffile.TiffWriter(file := io.BytesIO()) as tiff:
         tiff.write(preview, photometric="rgb", subfiletype=1, subifds=1, extratags=tags)

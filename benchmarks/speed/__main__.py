@@ -17,6 +17,7 @@ PARTS = (
     "million",
     "upkeep",
     "library",
+    "watching",
     "web",
     "compreface",
     "pages",

@@ -45,7 +45,9 @@ def unsorted_library(faces):
             gallery.create()
         with Database(path).writing() as connection:
             insert_faces(connection, files, made_up_photos(people[owners], random))
-            connection.execute("INSERT INTO locations SELECT CAST('/made up/' || id AS BLOB), id, id, '' FROM files")
+            connection.execute(
+                "INSERT INTO locations SELECT CAST('/made up/' || id AS BLOB), id, id, '', 0, 0 FROM files"
+            )
 
     return made_once(f"unsorted-{faces}.db", build)
 
@@ -109,7 +111,7 @@ def unchanged_library(folder):
         files = connection.execute("SELECT count(*) FROM files").fetchone()[0]
         connection.execute("DELETE FROM locations")
         rows = ((os.fsencode(path), stamp_of(path), number % files + 1) for number, path in enumerate(paths))
-        connection.executemany("INSERT INTO locations VALUES (?, ?, ?, '')", rows)
+        connection.executemany("INSERT INTO locations VALUES (?, ?, ?, '', 0, 0)", rows)
     process(*FACEHULL, "index", folder / "photos", "--gallery", folder / "g.db")
 
 

@@ -86,7 +86,7 @@ def build(folder):
             for number, path in enumerate(paths, 1):
                 path.symlink_to(photo)
                 connection.execute(
-                    "INSERT INTO locations VALUES (?, ?, ?, '')", (os.fsencode(path), stamp_of(path), number)
+                    "INSERT INTO locations VALUES (?, ?, ?, '', 0, 0)", (os.fsencode(path), stamp_of(path), number)
                 )
         gallery.index(folder / "photos")
         for group in gallery.groups(limit=PEOPLE, faces=0).groups:

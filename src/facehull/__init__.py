@@ -19,7 +19,7 @@ from facehull.results import Added, Appearance, Correction, Grouping, Indexed, M
 if TYPE_CHECKING:
     from facehull.library.gallery import Gallery
     from facehull.library.recognition.descriptors import compare
-    from facehull.library.standalone import group, verify
+    from facehull.library.standalone import group, restore, verify
     from facehull.outputs.annotate import annotate
     from facehull.outputs.delivery import deliver
     from facehull.outputs.redaction import redact
@@ -62,6 +62,7 @@ __all__ = [
     "detect",
     "group",
     "redact",
+    "restore",
     "timeline",
     "train",
     "verify",
@@ -77,6 +78,7 @@ _HOMES = {
     "detect": "scanning.detect",
     "group": "library.standalone",
     "redact": "outputs.redaction",
+    "restore": "library.standalone",
     "timeline": "outputs.timelines",
     "train": "research.train",
     "verify": "library.standalone",

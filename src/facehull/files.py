@@ -14,6 +14,9 @@ from typing import Any
 
 from facehull.errors import UnreadableError, UsageError, cause_of
 
+MAX_SIDECAR_BYTES = 50_000_000
+UNVERIFIED = " unverified"
+"""Ends a stamp that was taken on trust."""
 _DRAFT, _ABANDONED_AFTER = ".facehull-", 600
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|%(?=[0-9A-Fa-f]{2})|^[. @$#_~-]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -102,10 +105,32 @@ def stamp_of(path: str | bytes | Path) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
-def check_as_indexed(path: str | Path, stamp: str | None) -> None:
-    """What lies there now may show someone else."""
-    if not (stamp_of(path) or "").startswith(stamp or "?"):
-        raise UnreadableError("it has changed or gone since it was indexed; run `facehull index`")
+def size_and_time(stamp: str) -> str:
+    """The part of a stamp that outlasts a change of permissions, and plugging a disk in again."""
+    return " ".join(stamp.split()[:2])
+
+
+def check_as_indexed(path: str | Path, stamp: str | None, digest: bytes | None) -> None:
+    """What lies there now may show someone else. Where the stamp does not vouch for it, its content has to."""
+    now = stamp_of(path)
+    with suppress(OSError):
+        if now and (now.startswith(stamp or "?") or (digest and _digest_at(Path(path), now) == digest.hex())):
+            return
+    again = " --again" if now and stamp == f"{now}{UNVERIFIED}" else ""
+    raise UnreadableError(f"it has changed or gone since it was indexed; run `facehull index{again}`")
+
+
+@lru_cache(4096)
+def _digest_at(path: Path, stamp: str) -> str | None:
+    """A player asks for a clip piece by piece."""
+    return sha256_of(path) if path.is_file() else None
+
+
+def read_small(path: Path) -> bytes:
+    """The content of a sidecar, or a file like one."""
+    if not path.is_file() or path.stat().st_size > MAX_SIDECAR_BYTES:
+        raise ValueError(f"larger than the limit of {MAX_SIDECAR_BYTES // 10**6} MB" if path.is_file() else "no file")
+    return path.read_bytes()
 
 
 def sha256_of(path: Path) -> str:

@@ -34,3 +34,8 @@ def listed(people: People) -> tuple[Who, ...]:
     if people is None:
         return ()
     return tuple(people) if isinstance(people, Iterable) and not isinstance(people, str) else (people,)
+
+
+def folded(text: str) -> str:
+    """For comparing file names, which each system spells in its own way."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).lower()

@@ -85,7 +85,8 @@ class MediaFile:
     apart: bool = False
     """In a set: this file shows someone else than the others do, and was decided on its own."""
     stamp: str | None = field(default=None, repr=False, compare=False)
-    """Its size and times when it was indexed."""
+    digest: bytes | None = field(default=None, repr=False, compare=False)
+    """Its size and times, and its hash, when it was indexed."""
 
     @property
     def matches(self) -> tuple[Appearance, ...]:
@@ -212,6 +213,8 @@ class Question:
     """Of whoever may be the "same"."""
     doubt: str | None = None
     """If it is asked because one of the user's decisions looks like a slip: why, and the question in words."""
+    offered: tuple[str, ...] = ()
+    """For "who": the names that other programs give these photos, and that are not yet anyone's there."""
 
     @property
     def key(self) -> str:
@@ -270,6 +273,20 @@ class Indexed:
     tagged: int = 0
     """Faces that were named by other programs' tags."""
     unread_tags: tuple[Problem, ...] = ()
+    imported: dict[str, int] = field(default_factory=dict)
+    """For "XMP", "Google Takeout" and "Picasa", the number of files whose names were read."""
+    placed: dict[str, int] = field(default_factory=dict)
+    """For each name that came without a box, the number of faces that were labelled with it."""
+    unclear: tuple[Question, ...] = ()
+    """About the groups that may have one of those names."""
+    dated: int = 0
+    """Files that got their time from a sidecar, from Takeout or from their name."""
+    excluded: int = 0
+    """Files that were taken out of the library, since they are excluded now."""
+    exclusions: tuple[str, ...] = ()
+    """The patterns and forgotten paths that are in force."""
+    lost_boxes: tuple[Problem, ...] = ()
+    """Boxes that the user drew, and that an edit has left no place for."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import facehull
 from benchmarks.closed_sets import bcubed
 from benchmarks.compose import paste, texture, write_clip
 from facehull import Gallery
-from facehull.media.xmp import Packet
+from facehull.media.metadata.xmp import Packet
 
 
 @pytest.fixture

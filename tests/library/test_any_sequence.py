@@ -1,7 +1,9 @@
-"""Random sequences of changes on disk, decisions, undo and erasure, against a plain model of what should hold."""
+"""Random sequences of changes on disk, imports, decisions, undo and erasure, against a plain model."""
 
+import json
 import shutil
 import tempfile
+import zlib
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -58,7 +60,8 @@ class Library(RuleBasedStateMachine):
 
     def take_photo(self, people):
         tokens = tuple(f"{person}{next(self.serial)}" for person in sorted(people))
-        self.disk[write_photo(self.new_path(), *tokens)] = tokens, 0
+        self.disk[path := write_photo(self.new_path(), *tokens)] = tokens, 0
+        return path
 
     @rule(changes=st.lists(st.tuples(st.integers(0, 6), any_of, st.sets(st.sampled_from(PEOPLE))), max_size=4))
     def change_files_and_index(self, changes):
@@ -91,6 +94,59 @@ class Library(RuleBasedStateMachine):
         self.gallery.index()
         assert sorted(self.disk[Path(path)] for path in self.searched) == sorted({*self.disk.values()} - self.indexed)
         self.after_indexing()
+
+    @rule(which=any_of, how=st.sampled_from(["moved out", "excluded", "forgotten"]))
+    def go_by_way_of_nowhere(self, which, how):
+        """Half the photos leave the library, and come back in a new folder."""
+        leaving = [path for path in sorted(self.disk) if zlib.crc32(f"{which} {self.disk[path]}".encode()) % 2]
+        before, place = self.now, self.folder / f"place {next(self.serial)}"
+        outside = self.folder.with_name(place.name) if how == "moved out" else place
+        outside.mkdir()
+        for path in leaving:
+            path.rename(outside / path.name)
+        if how == "forgotten":
+            self.gallery.index()
+            self.gallery.forget_scans(place)
+        self.gallery.index(exclude=place.name if how == "excluded" else ())
+        gone = {token for path in leaving for token in self.disk[path][0]}
+        assert seen(self.gallery).keys() == before.keys() - gone
+        outside.rename(place)
+        self.gallery.index(include=place if how == "forgotten" else place.name if how == "excluded" else ())
+        for path in leaving:
+            self.disk[place / path.name] = self.disk.pop(path)
+        for token in gone:  # Only what a decision bears on keeps its number.
+            if token in before and not (before[token].name or before[token].label):
+                del self.numbers[token]
+        self.after_indexing()
+
+    @rule(comes_back_elsewhere=st.booleans())
+    def unplug_the_disk(self, comes_back_elsewhere):
+        away = self.folder.rename(self.folder.with_name(f"disk {next(self.serial)}"))
+        assert self.gallery.index().gone == 0 and seen(self.gallery).keys() == self.now.keys()
+        self.searched.clear()
+        if comes_back_elsewhere:
+            self.disk = {away / path.relative_to(self.folder): each for path, each in self.disk.items()}
+            self.folder = away
+        else:
+            away.rename(self.folder)
+        assert not (self.gallery.index(self.folder).offline or self.searched)
+        self.after_indexing()
+
+    @rule(person=st.sampled_from(PEOPLE))
+    def import_a_name(self, person):
+        """Three new photos come with a name for someone of whom nothing has been said."""
+        if self.said[person] == Said():
+            name = self.fresh_name(person)
+            for _ in range(3):
+                fields = {"photoTakenTime": {}, "people": [{"name": name}]}
+                Path(f"{self.take_photo(person)}.json").write_text(json.dumps(fields))
+            assert self.gallery.index().placed.keys() == {name}
+            self.history.append((person, Said(), None))
+            self.after_indexing()
+            self.said[person].names.add(name)
+            self.said[person].named = {
+                token: name for token, face in self.now.items() if face.name == name and face.label
+            }
 
     def after_indexing(self):
         self.indexed = {*self.disk.values()}

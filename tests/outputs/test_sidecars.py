@@ -8,9 +8,9 @@ from PIL import Image, ImageOps
 
 import facehull
 from facehull import Gallery
-from facehull.media import xmp, xmp_writer
-from facehull.media.regions import Region, face_in
-from facehull.media.sidecar_files import Sidecars
+from facehull.media.metadata import xmp, xmp_writer
+from facehull.media.metadata.regions import Region, face_in
+from facehull.media.metadata.sidecar_files import Sidecars
 
 LIGHTROOM = """<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -35,7 +35,8 @@ LEFT, RIGHT = np.array([0.1, 0.2, 0.4, 0.8]), np.array([0.6, 0.2, 0.9, 0.8])
 
 
 def write(photo, *faces):
-    return xmp_writer.write_regions(str(photo), [Region(*face) for face in faces], Sidecars())
+    """The sidecar, if it has changed."""
+    return min(xmp_writer.write_regions(str(photo), [Region(*face) for face in faces], Sidecars()), default=None)
 
 
 def read(photo):
@@ -214,7 +215,7 @@ def test_tags_from_before_a_crop_are_not_taken(blank):
         read(blank)
 
 
-@pytest.mark.parametrize(("other", "is_shared"), [("a.png", True), ("A.CR2", True), ("a.mov", False)])
+@pytest.mark.parametrize(("other", "is_shared"), [("a.png", True), ("A.HEIC", True), ("a.mov", False)])
 def test_a_sidecar_that_two_photos_could_claim_is_neither_s(blank, other, is_shared):
     blank.with_name(other).touch()
     blank.with_name("a.XMP").write_text(LIGHTROOM, encoding="utf-8")

@@ -1,18 +1,19 @@
 """index, group and faces."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from facehull.cli import options as o
+from facehull.cli.accounts import report
 from facehull.cli.face_rows import library_results, print_files
-from facehull.cli.output import Results, count, finish, plain, say, say_doubts, say_passed_over, say_problems
+from facehull.cli.output import Results, count, finish, say, say_doubts, say_passed_over, say_problems
 from facehull.errors import UsageError
 from facehull.names import clean_name
-from facehull.results import Grouping, Indexed, MediaFile, Person, Problem
+from facehull.results import Grouping, MediaFile, Person, Problem
 
 commands = o.Commands()
-_MOST_NAMED, _MOST_OFFLINE = 20, 5
 
 
 @commands.add(*o.RECOGNISING, "scheduler", "json")
@@ -20,26 +21,33 @@ def index(
     call: o.Call,
     paths: o.OptionalPaths = None,
     again: bool = o.option("--again", "Search files even if they have not changed."),
-    forget: bool = o.option("--forget", "Take these paths out of the library instead."),
+    forget: bool = o.option("--forget", "Take these paths out of the library instead, and keep them out."),
+    exclude: list[str] | None = o.option("--exclude PATTERN", "Leave this out from now on. May be repeated."),
+    include: list[str] | None = o.option("--include PATTERN", "Take back an earlier --exclude. May be repeated."),
+    watch: bool = o.option("--watch", "Go on, and take in each change as it comes. Ctrl+C stops."),
 ) -> None:
     """Take folders into the library, or bring all of them up to date."""
     if forget and not paths:
         raise UsageError("name the files or folders to forget; `facehull group --forget` forgets them all")
+    if (forget and (exclude or include or watch)) or (again and watch):
+        raise UsageError("--forget goes alone, and --again does not go with --watch")
     with call.open() as gallery:
         if forget:
             if not (files := gallery.forget_scans(paths)):
                 raise UsageError("the library has no file there; check the path")
             say(f"Took {count(files, 'file')} out of the library. No file on disk was touched.")
-            return
-        account = gallery.index(paths or None, again=again)
-    if call.as_json:
-        call.results([]).add(account)
-    else:
-        _print_account(account)
-    say_problems(account.unreadable, "Cannot read ")
-    say_problems(account.unread_tags, "No face tags taken from ")
-    say_passed_over(account.passed_over)
-    finish(account.unreadable)
+        elif watch:
+            with suppress(KeyboardInterrupt):
+                for run, account in enumerate(
+                    gallery.watch(paths or None, exclude=exclude or (), include=include or ())
+                ):
+                    report(call, account)
+                    if not run:
+                        say("Watching for changes; Ctrl+C stops.")
+        else:
+            account = gallery.index(paths or None, again=again, exclude=exclude or (), include=include or ())
+            report(call, account)
+            finish(account.unreadable)
 
 
 @commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)
@@ -118,29 +126,6 @@ def _naming(text: str) -> tuple[int, str]:
     if not (equals and number.strip().isdecimal()):
         raise UsageError(f"--enrol takes a group's number and a name, such as --enrol 3=Ada, not {text!r}")
     return int(number), clean_name(name)
-
-
-def _print_account(account: Indexed) -> None:
-    kinds = ("new", "changed", "moved", "copied", "gone", "unchanged")
-    counts = {kind: getattr(account, kind) for kind in kinds}
-    counts |= {"offline": sum(each.files for each in account.offline), "unreadable": len(account.unreadable)}
-    print(f"Files: {', '.join(f'{number} {kind}' for kind, number in counts.items())}. Searched {account.searched}.")
-    found = [f"{name} ({faces})" for name, faces in list(account.found.items())[:_MOST_NAMED]]
-    found += [f"{len(account.found) - _MOST_NAMED} more people"] if len(account.found) > _MOST_NAMED else []
-    if account.groups:
-        faces, groups = sum(account.groups.values()), len(account.groups)
-        found.append(f"{count(faces, 'face')} in {count(groups, 'group')} without a name")
-    found += [f"{count(account.loose, 'face')} in no group"] if account.loose else []
-    if found:
-        print(plain(f"Found: {', '.join(found)}."))
-    if account.tagged:
-        print(f"Took the names of {count(account.tagged, 'face')} from face tags.")
-    for each in account.offline[:_MOST_OFFLINE]:
-        say(f"Offline: {each.folder} ({count(each.files, 'file')}).")
-    if account.offline:
-        say("Nothing of an offline folder is dropped. If it is gone for good, run `facehull index --forget FOLDER`.")
-    if account.groups:
-        say("`facehull group` lists the groups, and `facehull name NAME --group NUMBER` names one.")
 
 
 def _print_groups(groups: Sequence[Person], files: int, loose: int, *, table: bool = True) -> None:

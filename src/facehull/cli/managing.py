@@ -1,4 +1,4 @@
-"""list, show, remove, check, rebuild, backup and export."""
+"""list, show, remove, check, rebuild, backup, restore and export."""
 
 from pathlib import Path
 
@@ -128,6 +128,16 @@ def backup(call: o.Call, file: Path = o.argument("FILE")) -> None:
     with call.open() as gallery:
         gallery.backup(file)
     say(f"Backed up {gallery.path} to {file}.")
+
+
+@commands.add(*o.GALLERY)
+def restore(call: o.Call, file: Path = o.argument("FILE")) -> None:
+    """Put a backup in the gallery's place. All that was done since the backup is lost."""
+    from facehull.store.database import gallery_path
+
+    if aside := facehull.restore(file, call.gallery):
+        say(f"What was there could not be read as a gallery, and is now {aside}.")
+    say(f"Restored {gallery_path(call.gallery)} from {file}. Anyone who was erased since is back; erase them again.")
 
 
 @commands.add(*o.GALLERY)

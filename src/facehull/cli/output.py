@@ -157,6 +157,7 @@ class ProgressDisplay:
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
+            self._bar = None
 
 
 def _start_bar() -> Any:

@@ -22,6 +22,7 @@ def serve(
     ),
     tls_cert: Path | None = o.option("--tls-cert FILE", "A certificate, for HTTPS."),
     tls_key: Path | None = o.option("--tls-key FILE", "The certificate's private key."),
+    no_watch: bool = o.option("--no-watch", "Look for new files only at the start, and when asked to."),
 ) -> None:
     """Start the web app and its REST API, by default for this machine only."""
     for module in ("fastapi", "uvicorn", "python_multipart"):
@@ -35,4 +36,4 @@ def serve(
         print(server.link, flush=True)
         how = "with ?token= and your FACEHULL_TOKEN after it" if server.is_service else "which holds the access token"
         say(f"Serving {known.path}. Open the link above, {how}; Ctrl+C stops.")
-        server.run()
+        server.run(watch=not no_watch)

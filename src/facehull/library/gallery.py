@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, Self
 
 from facehull.arrays import Matrix
@@ -15,12 +16,13 @@ from facehull.face import Face
 from facehull.library.decisions import actions, corrections, erasing
 from facehull.library.guesses import due
 from facehull.library.guesses.exemplars import read_labelled
-from facehull.library.intake import face_in_file
+from facehull.library.intake import face_in_file, roots
 from facehull.library.intake.enrolment import Enrolment
 from facehull.library.intake.indexing import Indexing
 from facehull.library.intake.name_sources import NAMES_FROM, Named, name_files
 from facehull.library.intake.open_file import GivenFile, OpenFile, StoredFile
-from facehull.library.intake.survey import path_of
+from facehull.library.intake.survey import Changes, path_of, paths_among
+from facehull.library.intake.watching import Watcher
 from facehull.library.queries import by_face, by_person, checks, questions
 from facehull.library.queries.dates import Date, period
 from facehull.library.queries.export import export
@@ -33,7 +35,7 @@ from facehull.library.recognition.verify import Comparison
 from facehull.library.session import Session
 from facehull.library.snapshot import bring_up_to_date
 from facehull.matching.roster import warm_up
-from facehull.media.sources import Item, Source, Sources
+from facehull.media.sources import Item, Source, Sources, flatten
 from facehull.names import People, Who, clean_name, listed
 from facehull.options import Options, PathLike, Progress
 from facehull.parallel import single_threaded_blas
@@ -57,10 +59,11 @@ from facehull.scanning.photos import scan_photo
 from facehull.scanning.scan import Wanted
 from facehull.store import faces as stored_faces
 from facehull.store import labels, listings, log, people
+from facehull.store.backups import back_up
 from facehull.store.database import Database, gallery_path
-from facehull.store.files import read_folders
 from facehull.store.people import State
 from facehull.store.query import Pile, Query
+from facehull.store.roots import given_roots
 from facehull.store.settings import read_tokens
 from facehull.vision.engine import load_engine
 from facehull.vision.pacing import LOOK_EVERY
@@ -68,8 +71,9 @@ from facehull.vision.pacing import LOOK_EVERY
 if TYPE_CHECKING:
     from facehull.library.recognition.stream import Stream
 
-__all__ = ["Consent", "Gallery", "GivenFile", "OpenFile", "Pile", "Query", "period"]
+__all__ = ["Changes", "Consent", "Gallery", "GivenFile", "OpenFile", "Pile", "Query", "period"]
 Numbers = int | Iterable[int]
+Patterns = PathLike | Iterable[PathLike]
 
 
 class Gallery:
@@ -117,7 +121,7 @@ class Gallery:
         with self._database.reading() as connection:
             version, _, erasure = read_tokens(connection)
             chosen = self._session.settings()
-            standing = chosen.stranger_rate, log.last_action(connection), bool(read_folders(connection))
+            standing = chosen.stranger_rate, log.last_action(connection), bool(given_roots(connection))
             return Info(chosen.engine, chosen.descriptor, chosen.method, version, erasure, *standing)
 
     # Taking files in
@@ -127,12 +131,41 @@ class Gallery:
         self._session.prepare(progress)
         self._session.create()
 
-    def index(self, paths: Sources | None = None, *, again: bool = False, progress: Progress | None = None) -> Indexed:
+    def index(
+        self,
+        paths: Sources | None = None,
+        *,
+        again: bool = False,
+        exclude: Patterns = (),
+        include: Patterns = (),
+        progress: Progress | None = None,
+    ) -> Indexed:
         """Take files and folders into the library, or bring all that it has been given up to date.
 
-        Only new and changed files are searched, unless all are to be searched `again`.
+        Only new and changed files are searched, unless all are to be searched `again`. What matches a pattern to
+        `exclude` stays out from then on, until it is given to `include`.
         """
+        paths = self.exclude_from(paths, exclude, include, progress)
         return Indexing(self._session, paths, self._session.workers(progress), again=again).run()
+
+    def watch(
+        self,
+        paths: Sources | None = None,
+        *,
+        exclude: Patterns = (),
+        include: Patterns = (),
+        stop: Event | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[Indexed]:
+        """`index`, and then again for whatever changes, until `stop` is set. Gives the account of each run."""
+        paths = self.exclude_from(paths, exclude, include, progress)
+        watcher = self.watcher(paths)
+        if not (self.info().has_folders if paths is None else any(map(os.path.isdir, paths_among(paths)))):
+            raise UsageError("only folders can be watched; name one")
+        watcher.look()
+        yield self.index(paths, progress=progress)
+        for changes in watcher.changes(stop or Event()):
+            yield Indexing(self._session, changes, self._session.workers(progress)).run()
 
     def add(self, name: str, sources: Sources, *, face: int | None = None, progress: Progress | None = None) -> Added:
         """Enrol one person from photos, clips and folders. `face` picks among several people, by the numbers reported.
@@ -436,8 +469,7 @@ class Gallery:
 
     def forget_scans(self, paths: PathLike | Iterable[PathLike] | None = None) -> int:
         """Take these files and folders, or all, out of the library, and give their number. Named faces stay."""
-        chosen = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return erasing.forget_files(self._session, None if chosen is None else list(map(path_of, chosen)))
+        return erasing.forget_files(self._session, None if paths is None else list(map(path_of, _patterns(paths))))
 
     def rebuild(self, **options: Any) -> None:
         """Describe the stored crops again, for another `engine`, `descriptor` or `network`; or store another `method`,
@@ -447,8 +479,8 @@ class Gallery:
         due.update_exemplars(self._session)
 
     def backup(self, target: PathLike) -> None:
-        """A consistent copy, even while others write."""
-        self._database.backup(Path(target))
+        """A consistent copy, even while others write. Of a damaged gallery none is made."""
+        back_up(self._database, Path(target))
 
     def export(self, folder: PathLike, names: Iterable[str] | None = None) -> int:
         """Write a folder of crops for each person, which `add_people` reads back. Gives the number of crops."""
@@ -462,7 +494,21 @@ class Gallery:
         vars(view).update(vars(self), _updates=False)
         return view
 
-    def index_in_stages(self, paths: Sources | None, progress: Progress) -> Indexed:
+    def exclude_from(
+        self, paths: Sources | None, exclude: Patterns, include: Patterns, progress: Progress | None = None
+    ) -> list[Source] | None:
+        """Only store that. Gives the paths, which may be gone through again."""
+        given = None if paths is None else list(flatten(paths))
+        if given is not None:
+            self._session.create(progress)
+        folders = None if given is None else paths_among(given)
+        roots.exclude(self._session, folders, _patterns(exclude), _patterns(include))
+        return given
+
+    def watcher(self, paths: Sources | None) -> Watcher:
+        return Watcher(self._session, None if paths is None else paths_among(flatten(paths)))
+
+    def index_in_stages(self, paths: Sources | Changes | None, progress: Progress) -> Indexed:
         """`index`, which groups the faces from time to time, so that there are people to see early."""
         return Indexing(self._session, paths, self._session.workers(progress)).run(in_stages=True)
 
@@ -561,6 +607,10 @@ class Gallery:
 
 def _folder(within: PathLike | None) -> bytes | None:
     return None if within is None else path_of(within)
+
+
+def _patterns(given: Patterns) -> list[str]:
+    return [os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def _numbers(given: Numbers) -> list[int]:

@@ -11,7 +11,7 @@ from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksU
 from facehull.library.rebuilding import rebuild
 from facehull.library.snapshot import Snapshot, take_snapshot
 from facehull.matching.judge import Judge
-from facehull.media.sources import Item, Sources, items_of
+from facehull.media.sources import Excluded, Item, Sources, items_of
 from facehull.options import Options, Progress, Setup, optional_path
 from facehull.scanning.scanner import Workers
 from facehull.store import due
@@ -48,11 +48,11 @@ class Session:
     def workers(self, progress: Progress | None = None) -> Workers:
         return Workers.of(self.options, progress)
 
-    def items(self, sources: Sources) -> list[Item]:
+    def items(self, sources: Sources, is_excluded: Excluded | None = None) -> list[Item]:
         """Without the gallery's own files: merely closing one would let go of SQLite's locks on it."""
         own = self.database.own_files
         names = {Path(path).name for path in own}
-        found = items_of(sources)
+        found = items_of(sources, is_excluded)
         return [each for each in found if not (each.below and each.below[-1] in names and realpath(each.label) in own)]
 
     def stored_settings(self) -> Settings | None:

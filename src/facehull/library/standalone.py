@@ -14,6 +14,7 @@ from facehull.media.sources import Sources
 from facehull.options import Options, PathLike, Progress
 from facehull.results import Grouping, Verdict
 from facehull.scanning.scanner import Workers
+from facehull.store import backups
 from facehull.store.database import Database, gallery_path
 from facehull.vision.engine import Engine, load_engine_asked
 
@@ -52,6 +53,15 @@ def verify(a: Sources, b: Sources, *, gallery: PathLike | None = None, **options
     engine, trained = _engine_and_model(chosen, gallery)
     comparison = Comparison(engine.population, chosen.method or "hull", trained)
     return comparison.of_sources(a, b, engine, Workers.of(chosen), chosen.rate_or())
+
+
+def restore(backup: PathLike, gallery: PathLike | None = None) -> Path | None:
+    """Put a backup in the place of the gallery, whatever state that is in, and even while it is in use.
+
+    A file there that cannot be read as a gallery is kept under another name, which is then given back.
+    """
+    with closing(Database(gallery_path(gallery))) as database:
+        return backups.restore(Path(backup).expanduser(), database)
 
 
 def _engine_and_model(options: Options, gallery: PathLike | None) -> "tuple[Engine, TrainedModel | None]":

@@ -147,6 +147,15 @@ class Judge:
         """With nobody else to choose from, far less likeness will do."""
         return self.matcher.likeness(descriptors, person) >= Scale(self.matcher.strangers).bar()
 
+    def picks_out(self, faces: Sequence[Matrix], person: int) -> int | None:
+        """Which of these faces is the person who is said to be among them, if one is and no other may be."""
+        scores = np.array([self.matcher.likeness(face, person) for face in faces])
+        passing = np.flatnonzero(scores >= Scale(self.matcher.strangers, len(faces)).bar()).tolist()
+        rows = [
+            row for row in passing if not self.matcher.refuses(self.matcher.vectors(faces[row]), person, scores[row])
+        ]
+        return rows[0] if len(rows) == 1 else None
+
     def twins(self) -> Iterator[tuple[int, int, float]]:
         """Two names that are probably one person, and how alike they are."""
         people, means = self.matcher.directory.people, self.matcher.directory.means

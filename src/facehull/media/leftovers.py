@@ -31,9 +31,10 @@ def is_leftover(name: str, folder_name: str) -> bool:
 
 
 def is_cache(folder_name: str, names: Collection[str]) -> bool:
-    """Whether a folder with these names in it says that it is one."""
+    """Whether a folder with these names in it says that it is one, or that it is to be left alone."""
     is_marked = any(mark in names and folder_name in caches for mark, caches in _MARKED_CACHES.items())
-    return is_marked or "CACHEDIR.TAG" in names
+    is_nextclouds = folder_name.startswith("appdata_") and "preview" in names
+    return is_marked or is_nextclouds or "CACHEDIR.TAG" in names or ".nomedia" in names
 
 
 def is_wanted(path: Sequence[str]) -> bool:

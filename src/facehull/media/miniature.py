@@ -10,6 +10,8 @@ from facehull.arrays import Pixels
 SIDE = 16
 MEAN_CHANGE, LARGEST_CHANGE = 1.0, 6
 """In grey levels, between two copies of one picture."""
+_OUTLINE_CHANGE = 0.2
+"""The share of an outline's bits that an edit may change. Another picture changes about half."""
 _KEY_STEP = 4
 _TALL = 1200
 """From this height on, a cell may end on a whole row, which makes averaging several times quicker."""
@@ -32,6 +34,15 @@ def is_same_framing(first: bytes, second: bytes) -> bool:
     """Whether everything lies where it lay, whatever was done to the light and colour."""
     one, other = (cells - cells.mean() for cells in (_cells(first), _cells(second)))
     return bool((one * other).sum() >= 0.9 * np.linalg.norm(one) * np.linalg.norm(other))
+
+
+def outline_of(miniature: bytes) -> bytes:
+    """Only whether each cell is brighter than the next. That outlasts an edit, and is no picture."""
+    return np.packbits(np.diff(_cells(miniature).reshape(SIDE, SIDE)) > 0).tobytes()
+
+
+def is_same_outline(first: bytes, second: bytes) -> bool:
+    return (int.from_bytes(first) ^ int.from_bytes(second)).bit_count() <= _OUTLINE_CHANGE * 8 * len(first)
 
 
 def key_of(miniature: bytes) -> int:

@@ -3,7 +3,7 @@
 import io
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +22,7 @@ _HELD_WHOLE = 60_000_000
 _LONGEST_JPEG_SIDE = 65_500
 _EXIF_ORIENTATION = 0x0112
 _IPTC_CHARSET, _IPTC_KEYWORDS = (1, 90), (2, 25)
+_HEIF_MIRROR, _HEIF_TURN = b"\0\0\0\x09imir", re.compile(rb"\0\0\0\x09irot([\0-\3])")
 _XMP_TIME = re.compile(rb"(?:DateTimeOriginal|DateCreated|CreateDate)(?:=[\"']|>)([\d:T.-]{10,30})")
 
 
@@ -44,10 +45,15 @@ class Metadata:
     orientation: int
     """As in EXIF: 1 to 8 for what turns the stored pixels upright."""
     stored_size: tuple[int, int]
-    keywords: list[str]
-    """From IPTC."""
     rating: int | None
     """From EXIF."""
+
+
+@dataclass(frozen=True)
+class Embedded:
+    xmp: bytes = b""
+    keywords: list[str] = field(default_factory=list)
+    """From IPTC."""
 
 
 def read_photo(file: IO[bytes], at_least: int | None = None) -> Photo:
@@ -87,20 +93,27 @@ def photo_of(picture: Image.Image | np.ndarray) -> Photo:
 def metadata_of(path: Path) -> Metadata:
     with naming_the_cause(), path.open("rb") as file:
         image: Any = open_picture(file)
-        size, exif, iptc = image.size, image.getexif(), IptcImagePlugin.getiptcinfo(image) or {}
-    # The HEIC and JPEG XL decoders turn the pixels themselves, and move the orientation out of the way.
-    orientation: Any = image.info.get("original_orientation") or exif.get(_EXIF_ORIENTATION, 1)
+        size, exif = image.size, image.getexif()
+        # The HEIC and JPEG XL decoders turn the pixels themselves, and move the orientation out of the way.
+        orientation: Any = image.info.get("original_orientation") or exif.get(_EXIF_ORIENTATION, 1)
+        if image.format == "HEIF":
+            orientation = _heif_orientation(path.read_bytes(), orientation)
     orientation, rating = orientation if orientation in range(1, 9) else 1, exif.get(ExifTags.Base.Rating)
-    keywords, charset = iptc.get(_IPTC_KEYWORDS) or [], "utf-8" if iptc.get(_IPTC_CHARSET) == b"\x1b%G" else "cp1252"
     is_turned = orientation > 4 and (image.format == "TIFF" or "original_orientation" in image.info)
-    listed = keywords if isinstance(keywords, list) else [keywords]
-    words = [each.decode(charset, "replace") for each in listed if each]
-    return Metadata(orientation, size[::-1] if is_turned else size, words, rating if rating in range(1, 6) else None)
+    return Metadata(orientation, size[::-1] if is_turned else size, rating if rating in range(1, 6) else None)
 
 
-def embedded_xmp(path: Path) -> bytes:
+def embedded_in(path: Path) -> Embedded:
     with naming_the_cause(), path.open("rb") as file:
-        return bytes(open_picture(file).info.get("xmp") or b"").rstrip(b"\0")
+        image: Any = open_picture(file)
+    iptc: Any = {}
+    with suppress(Exception):  # Damaged keywords must not keep out the XMP.
+        iptc = IptcImagePlugin.getiptcinfo(image) or {}
+    keywords = iptc.get(_IPTC_KEYWORDS) or []
+    charset = "utf-8" if iptc.get(_IPTC_CHARSET) == b"\x1b%G" else "cp1252"
+    listed = keywords if isinstance(keywords, list) else [keywords]
+    xmp = bytes(image.info.get("xmp") or b"").rstrip(b"\0")
+    return Embedded(xmp, [each.decode(charset, "replace") for each in listed if each])
 
 
 def time_of_photo(file: IO[bytes]) -> str | None:
@@ -158,6 +171,14 @@ def _decode(image: Image.Image, at_least: int | None) -> Photo:
     size = (full_side, short_side) if pixels.shape[1] >= pixels.shape[0] else (short_side, full_side)
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
     return Photo(pixels, size, profile, image.format in ("PNG", "GIF", "BMP", "PPM"))
+
+
+def _heif_orientation(content: bytes, by_exif: int) -> int:
+    """The decoder follows the file's own boxes for turning and mirroring. Some phones write only the EXIF."""
+    if _HEIF_MIRROR in content:
+        return by_exif
+    turn = _HEIF_TURN.search(content)
+    return (1, 8, 3, 6)[turn[1][0]] if turn else 1
 
 
 def _heif_pixels(image: Any) -> Pixels:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
@@ -12,8 +13,7 @@ from facehull.errors import UnreadableError
 SIGNATURE = re.compile(rb"....ftypcrx |FUJIFILM|IIR[OS]|MMOR|IIU\0|II\x1a\0\0\0HEAPCCDR|\0MRM|FOVb", re.DOTALL)
 """Of the formats that do not pass for TIFF."""
 _SMALLEST_PREVIEW = 640
-_TIME, _HEAD = re.compile(rb"([12]\d{3}:\d\d:\d\d \d\d:\d\d:\d\d)\0"), 2**18
-"""Every maker has EXIF's times near the start. rawpy would unpack the whole sensor to give one."""
+_HEAD, _INNER_TIFF = 2**18, re.compile(rb"II\*\0\x08\0\0\0|MM\0\*\0\0\0\x08")
 _ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 """EXIF's, for each of LibRaw's."""
 
@@ -32,13 +32,12 @@ def unwrapped(tiff: Image.Image, file: IO[bytes]) -> Image.Image:
 
 
 def preview_of(file: IO[bytes]) -> Image.Image:
-    """With the RAW file's orientation and time in its EXIF. Without a preview that will do, the sensor's picture."""
+    """With the RAW file's orientation, time and XMP. Without a preview that will do, the sensor's picture."""
     import rawpy
 
     position = file.tell()
     try:
-        file.seek(0)
-        taken = min(_TIME.findall(file.read(_HEAD)), default=None)
+        taken, xmp = _time_and_xmp(file)
         file.seek(0)
         with rawpy.imread(file) as raw:
             flip, image = raw.sizes.flip, _embedded(raw) or _developed(raw)
@@ -49,8 +48,35 @@ def preview_of(file: IO[bytes]) -> Image.Image:
     exif = image.getexif()
     exif.setdefault(ExifTags.Base.Orientation, _ORIENTATIONS[flip % 8])
     if taken:
-        exif.get_ifd(ExifTags.IFD.Exif).setdefault(ExifTags.Base.DateTimeOriginal, taken.decode())
+        exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+    if xmp:
+        image.info["xmp"] = xmp
     return image
+
+
+def _time_and_xmp(file: IO[bytes]) -> tuple[str | None, bytes | None]:
+    """From its EXIF. rawpy would unpack the whole sensor to give the time."""
+    xmp = None
+    for tiff in _tiffs_in(file):
+        with suppress(Exception):  # It only looked like a TIFF.
+            tags = Image.Exif()
+            tags.load_from_fp(tiff)
+            xmp = xmp or bytes(tags.get(ExifTags.Base.XMLPacket, b""))
+            fields = {**tags, **tags.get_ifd(ExifTags.IFD.Exif)}
+            if taken := fields.get(ExifTags.Base.DateTimeOriginal) or fields.get(ExifTags.Base.DateTimeDigitized):
+                return taken, xmp
+    return None, xmp
+
+
+def _tiffs_in(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """The file itself; its start under TIFF's own signature, for ORF and RW2; and those inside CR3, RAF and MRW."""
+    file.seek(0)
+    head = file.read(_HEAD)
+    file.seek(0)
+    yield file
+    yield io.BytesIO((b"II*\0" if head.startswith(b"II") else b"MM\0*") + head[4:])
+    for found in _INNER_TIFF.finditer(head, 1):
+        yield io.BytesIO(head[found.start() :])
 
 
 def _embedded(raw: Any) -> Image.Image | None:

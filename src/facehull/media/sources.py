@@ -29,7 +29,8 @@ def _suffixes(listed: str) -> frozenset[str]:
 
 RAW_SUFFIXES = _suffixes("3fr arw cr2 cr3 crw dng erf iiq mrw nef nrw orf pef raf rw2 sr2 srw x3f")
 PHOTO_SUFFIXES = _suffixes("avif bmp gif heic heif jpe jpeg jpg jxl mpo pgm png ppm tif tiff webp")
-MEDIA_SUFFIXES = PHOTO_SUFFIXES | RAW_SUFFIXES | _suffixes("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
+CLIP_SUFFIXES = _suffixes("3gp avi m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv")
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | RAW_SUFFIXES | CLIP_SUFFIXES
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -138,6 +139,8 @@ class Item:
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Item
 Sources = Source | Iterable[Source]
+Excluded = Callable[[str, bool], bool]
+"""Of a path in a folder, and whether it is a folder itself. What is excluded counts as a leftover."""
 
 
 def flatten(sources: Sources) -> Iterator[Source]:
@@ -153,7 +156,7 @@ def flatten(sources: Sources) -> Iterator[Source]:
             yield from flatten(each)
 
 
-def items_of(sources: Sources) -> Iterator[Item]:
+def items_of(sources: Sources, is_excluded: Excluded | None = None) -> Iterator[Item]:
     """Folders are searched to any depth, in natural order, passing over hidden and system files."""
     for source in flatten(sources):
         if isinstance(source, Item):
@@ -163,18 +166,19 @@ def items_of(sources: Sources) -> Iterator[Item]:
         elif isinstance(source, bytes):
             yield Item("<bytes>", source)
         elif os.path.isdir(label := os.fspath(source)):  # noqa: PTH112 - Path("") is the working folder.
-            yield from _walk(label)
+            yield from _walk(label, is_excluded)
         else:
             yield Item(label, Path(label), problem=None if label else "the path is empty")
 
 
-def _walk(root: str) -> Iterator[Item]:
+def _walk(root: str, is_excluded: Excluded | None) -> Iterator[Item]:
     real_root = os.path.realpath(root)
     visited: set[str] = set()
     pending: list[tuple[str, tuple[str, ...], str | None]] = [(root, (), real_root)]
     while pending:
         label, below, real_folder = pending.pop()
-        if below and is_leftover(below[-1], below[-2] if below[1:] else Path(real_root).name):
+        is_unwanted = below and is_leftover(below[-1], below[-2] if below[1:] else Path(real_root).name)
+        if is_unwanted or (below and is_excluded and is_excluded(label, real_folder is not None)):
             yield Item(label, label, below, is_leftover=True)
         elif real_folder is None:
             yield Item(label, label, below)

@@ -24,7 +24,7 @@ def deliver(files: Iterable[MediaFile], folder: PathLike, *, link: bool = False)
     for file in (file for file in files if file.appearances):
         source = Path(file.source).absolute()
         try:
-            check_as_indexed(source, file.stamp)
+            check_as_indexed(source, file.stamp, file.digest)
             if target.holds(source, link):
                 there += 1
             else:

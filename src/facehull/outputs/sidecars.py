@@ -1,13 +1,15 @@
 """Writing the library's names into XMP sidecars."""
 
+from pathlib import Path
+
 import numpy as np
 
 from facehull.errors import FacehullError
 from facehull.library.gallery import Gallery
-from facehull.media.regions import Region
-from facehull.media.sidecar_files import Sidecars
+from facehull.media.metadata.regions import Region
+from facehull.media.metadata.sidecar_files import Sidecars
+from facehull.media.metadata.xmp_writer import write_people, write_regions
 from facehull.media.sources import Sources
-from facehull.media.xmp_writer import write_regions
 from facehull.names import name_key
 from facehull.options import Progress
 from facehull.results import Grouping, MediaFile, Problem, SidecarsWritten
@@ -24,11 +26,15 @@ def write_sidecars(
 
 def write_names(grouping: Grouping, only: str | None = None) -> SidecarsWritten:
     """With `only`, nobody else is newly tagged. Names that facehull wrote before follow the library regardless."""
-    sidecars, keys, written, problems = Sidecars(), None if only is None else {name_key(only)}, [], []
-    for file in grouping.files:
+    sidecars, keys = Sidecars(), None if only is None else {name_key(only)}
+    written, problems = list[str](), list[Problem]()
+    for file in (file for file in grouping.files if Path(file.source).exists()):
         try:
-            if not (file.is_video or file.error) and (path := write_regions(file.source, _faces(file), sidecars, keys)):
-                written.append(str(path))
+            if file.is_video:
+                names = [seen.name for seen in file.appearances if seen.name]
+                written += map(str, write_people(file.source, names, sidecars, keys))
+            elif not file.error:
+                written += map(str, write_regions(file.source, _faces(file), sidecars, keys))
         except FacehullError as error:
             problems.append(Problem(file.source, str(error)))
     return SidecarsWritten(tuple(written), tuple(problems))

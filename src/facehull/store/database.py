@@ -9,30 +9,43 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
 import platformdirs
 
 from facehull.errors import GalleryError, cause_of
-from facehull.files import replacing, stamp_of
+from facehull.files import stamp_of
 from facehull.store.migrations import MIGRATIONS
+from facehull.store.roots import follow_gallery, moved_with_gallery
 from facehull.store.schema import APPLICATION_ID, FORMAT_VERSION, Connection, create_tables, token
 from facehull.store.settings import read_value
 
 Value = TypeVar("Value")
 LOCK_TIMEOUT = 120.0
+BACKUP_MARK = "backup"
+"""The key of a setting that a backup has until it is first written to."""
 MOMENT = 0.1
 """How long a reader will wait to store what it has worked out."""
 _COARSE_CLOCK, _FINE_CLOCK = 2.0, 0.1
 """Seconds within which two changes to a file may get the same time: if times are whole seconds, and if not."""
-_PRAGMAS = ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA", "trusted_schema = OFF")
+OLDEST_SQLITE = (3, 32)
+_PRAGMAS = (
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "synchronous = EXTRA",
+    "trusted_schema = OFF",
+    "wal_autocheckpoint = 0",
+)
+_LONG_LOG = 2**20
+"""Bytes. A shorter one is left for the last connection to fold in as it closes, which keeps readers out meanwhile."""
 _SIDE_FILES = ("-wal", "-shm", "-journal")
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "free some space and run the command again; all that was saved before is intact",
     sqlite3.SQLITE_IOERR: "check the disk and its free space; all that was saved before is intact",
     sqlite3.SQLITE_BUSY: "another program has held it for minutes; try again when that has finished",
-    sqlite3.SQLITE_CORRUPT: "restore it from a backup",
+    sqlite3.SQLITE_CORRUPT: "put a backup in its place with `facehull restore FILE`",
+    sqlite3.SQLITE_ERROR: f"it is damaged, or this Python's SQLite {sqlite3.sqlite_version} lacks something",
 }
 
 
@@ -50,6 +63,11 @@ class Database:
     """
 
     def __init__(self, path: Path, *, in_memory: bool = False) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise GalleryError(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and facehull needs 3.{OLDEST_SQLITE[1]} or later;"
+                " install a newer Python"
+            )
         self.path, self.in_memory = path, in_memory
         self.written = False
         self._file = path.absolute()
@@ -58,19 +76,27 @@ class Database:
         self._memory_stamp: str | None = None
         self._memory_address: str | None = None
         self._memory_lock = threading.RLock()
-        self._closed = False
+        self._closed = self._has_moved = False
         self._answers: dict[str, tuple[str | None, Any]] = {}
+
+    @property
+    def folder(self) -> bytes:
+        return os.fsencode(os.path.abspath(self._file.parent))  # noqa: PTH100 - As the roots are spelled.
 
     @property
     def own_files(self) -> set[str]:
         return {f"{base}{ending}" for base in (self._file, self._file.resolve()) for ending in ("", *_SIDE_FILES)}
+
+    @property
+    def side_files(self) -> list[Path]:
+        return [Path(f"{self._file.resolve()}{ending}") for ending in _SIDE_FILES]
 
     def exists(self) -> bool:
         """Raises if the file is there, but is no gallery that this release can read."""
         return bool(self._open_transaction()) or self.unless_unchanged("exists", self._exists)
 
     def _exists(self) -> bool:
-        with self._translating_errors():
+        with self.translating_errors():
             if not (self.in_memory or self._file.exists()):
                 return False
             with self._connected(LOCK_TIMEOUT) as connection:
@@ -88,12 +114,12 @@ class Database:
         if self.in_memory or self._closed or self._open_transaction():
             return None
         try:
-            log = stamp_of(f"{os.path.realpath(self._file) if self._file.is_symlink() else self._file}-wal")
+            log = self._log_size()
             stamp, changed = stamp_of(self._file), self._file.stat().st_mtime
         except OSError:
             return None
         is_settled = time.time() - changed > (_FINE_CLOCK if changed % 1 else _COARSE_CLOCK)
-        return stamp if is_settled and (log or "0 ").startswith("0 ") else None
+        return stamp if is_settled and not log else None
 
     def require(self) -> None:
         if not self.exists():
@@ -105,7 +131,7 @@ class Database:
         if outer := self._open_transaction():
             yield outer
             return
-        with self._translating_errors(), self._connected(LOCK_TIMEOUT) as connection:
+        with self.translating_errors(), self._connected(LOCK_TIMEOUT) as connection:
             if not self._format_of(connection):
                 raise self._missing()
             with self._transaction(connection, "BEGIN"):
@@ -127,7 +153,7 @@ class Database:
 
     def writing(self) -> AbstractContextManager[Connection]:
         """All of the block's changes reach the disk, or none."""
-        with self._translating_errors():
+        with self.translating_errors():
             if not self.in_memory and not self._file.exists():
                 self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self._file.touch(0o600)
@@ -144,39 +170,67 @@ class Database:
     @contextmanager
     def deriving(self, patience: float = MOMENT) -> Iterator[Connection]:
         """For storing what can be worked out again. It fails soon if another program is writing."""
-        with self._translating_errors(), self._connected(patience) as connection:
+        with self.translating_errors(), self._connected(patience) as connection:
             if not (self.in_memory or self._format_of(connection)):
                 self._file.chmod(0o600)
             with suppress(sqlite3.OperationalError):  # Two first writers collide here, and one of them succeeds.
+                if connection.execute("PRAGMA journal_mode").fetchone() == ("delete",) and self._format_of(connection):
+                    connection.execute(f"DELETE FROM settings WHERE key = '{BACKUP_MARK}'")
                 connection.execute("PRAGMA journal_mode = WAL")
             with self._transaction(connection, "BEGIN IMMEDIATE"):
                 if not self._format_of(connection):
                     create_tables(connection)
                 yield connection
                 connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'version'")
-            with suppress(sqlite3.OperationalError):  # Else closing would do it, and keep readers out meanwhile.
-                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            if not self.in_memory and self._log_size() > _LONG_LOG:
+                self._checkpoint(connection)
+
+    def _log_size(self) -> int:
+        stamp = stamp_of(f"{os.path.realpath(self._file) if self._file.is_symlink() else self._file}-wal")
+        return int(stamp.split()[0]) if stamp else 0
+
+    def _checkpoint(self, writer: Connection) -> None:
+        """While holding the lock for writing. Up to SQLite 3.51.2, a checkpoint that begins just as another connection
+        starts the log afresh can corrupt the file (the "WAL-reset bug")."""
+        writer.execute("PRAGMA busy_timeout = 0")
+        with (
+            suppress(sqlite3.OperationalError),
+            self._transaction(writer, "BEGIN IMMEDIATE"),
+            self._borrowed() as other,
+        ):
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def finish_erasing(self, patience: float = LOCK_TIMEOUT) -> None:
         """Rewrite the file if something was erased from it. Deleted rows are zeroed, but moved ones leave copies."""
-        with self._translating_errors(), self._connected(patience) as connection:
+        with self.translating_errors(), self._connected(patience) as connection:
             if due := read_value(connection, "scrub"):
                 connection.execute("VACUUM")
+                # This kind of checkpoint takes the lock for writing itself, given time to wait for it.
+                connection.execute(f"PRAGMA busy_timeout = {round(1000 * max(patience, 1))}")
                 if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                     raise GalleryError(f"another program has kept {self.path} busy")
                 connection.execute("DELETE FROM settings WHERE key = 'scrub' AND value = ?", (due,))
 
     def open(self) -> None:
-        """Check the file, and finish an erasure that a kill or a full disk has interrupted."""
-        if self.exists() and not self.is_read_only():
+        """Check the file, follow the roots that have moved with it, and finish an interrupted erasure."""
+        self._drop_foreign_log()
+        if not self.exists():
+            return
+        self._has_moved = bool(self.read(moved_with_gallery, self.folder))
+        self.read(read_value, "version")  # Connecting follows them; in a copy, if the file is read-only.
+        self._has_moved &= self.is_read_only()
+        if not self.is_read_only():
             with suppress(GalleryError):
                 self.finish_erasing(patience=0)
 
-    def backup(self, target: Path) -> None:
-        if target.exists():
-            raise GalleryError(f"{target} already exists; choose a new name for the backup")
-        with self.reading() as connection, replacing(target) as draft, closing(sqlite3.connect(draft)) as copy:
-            connection.backup(copy)
+    def _drop_foreign_log(self) -> None:
+        """A backup that was copied over a crashed gallery would be overwritten by that one's log."""
+        with suppress(sqlite3.Error, OSError):
+            if self._log_size():
+                with closing(_connect(uri_of(self._file, "mode=ro&immutable=1"))) as without_log:
+                    is_backup = read_value(without_log, BACKUP_MARK)
+                for path in self.side_files if is_backup else ():
+                    path.unlink(missing_ok=True)
 
     def close(self) -> None:
         with self._memory_lock:
@@ -201,12 +255,12 @@ class Database:
 
     @contextmanager
     def _connected(self, patience: float) -> Iterator[Connection]:
-        """To the gallery in the present format."""
+        """To the gallery in the present format, and with its roots where they are now."""
         if self._closed:
             raise GalleryError("this gallery has been closed; open it again")
         if not self.in_memory:
             with self._borrowed() as connection:
-                is_old = self._format_of(connection) in MIGRATIONS
+                is_old = self._format_of(connection) in MIGRATIONS or self._has_moved
                 if not (is_old and self.is_read_only()):
                     if is_old:
                         self._migrate(connection)
@@ -230,6 +284,7 @@ class Database:
         with self._transaction(connection, "BEGIN IMMEDIATE"):
             if migrate := MIGRATIONS.get(self._format_of(connection)):
                 migrate(connection)
+            follow_gallery(connection, self.folder)
 
     def _migrate_in_memory(self, original: Connection) -> None:
         with self._memory_lock:
@@ -248,10 +303,10 @@ class Database:
         if self._file.stat().st_size == 1:  # SQLite would take it for an empty database, and write over it.
             raise self._not_a_gallery()
         if not self.is_read_only():
-            return f"{self._file.as_uri()}?mode=rw"
+            return uri_of(self._file, "mode=rw")
         # Unless a writer is at work, do without the side files, which cannot be made here.
-        at_rest = not any(Path(f"{self._file.resolve()}{ending}").exists() for ending in _SIDE_FILES)
-        return f"{self._file.as_uri()}?mode=ro&immutable={at_rest:d}"
+        at_rest = not any(path.exists() for path in self.side_files)
+        return uri_of(self._file, f"mode=ro&immutable={at_rest:d}")
 
     def is_read_only(self) -> bool:
         if self.in_memory:
@@ -281,7 +336,7 @@ class Database:
         return GalleryError(f"{self.path} is not a facehull gallery; name another file with --gallery")
 
     @contextmanager
-    def _translating_errors(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -324,6 +379,12 @@ class Overlay(Database):
 
     def _format_of(self, connection: Connection) -> int:
         return FORMAT_VERSION
+
+
+def uri_of(path: PurePath, options: str) -> str:
+    """SQLite takes no host in a URI, so that of a UNC path has to go into its path."""
+    uri = path.as_uri()
+    return f"{uri if uri.startswith('file:///') else uri.replace('file://', 'file:////', 1)}?{options}"
 
 
 def _connect(address: str) -> Connection:

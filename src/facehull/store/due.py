@@ -5,7 +5,7 @@ from typing import Literal
 
 from facehull.store.schema import AMONG, Connection, among, token
 
-Task = Literal["labels", "exemplars", "groups", "threshold", "names", "person", "face"]
+Task = Literal["labels", "exemplars", "groups", "threshold", "names", "person", "face", "mentions"]
 """docs/development.md says what each stands for."""
 BEFORE_JUDGING: tuple[Task, ...] = ("labels", "exemplars")
 NAMING: tuple[Task, ...] = ("threshold", "names", "person", "face")
@@ -23,7 +23,8 @@ def read(connection: Connection, task: Task) -> Entries:
 
 
 def is_empty(connection: Connection) -> bool:
-    return connection.execute("SELECT 1 FROM due").fetchone() is None
+    """But for the mentions, which wait for an index."""
+    return connection.execute("SELECT 1 FROM due WHERE task != 'mentions'").fetchone() is None
 
 
 def clear(connection: Connection, task: Task, done: Entries) -> None:

@@ -1,10 +1,12 @@
-"""Files, known by their hash; the locations that hold them; and the folders that were given to `index`."""
+"""Files, known by their hash, and the locations that hold them."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from facehull.files import UNVERIFIED
+from facehull.media.times import Dating
 from facehull.names import storable
 from facehull.store.schema import AMONG, Connection, among, column, insert
 
@@ -18,7 +20,15 @@ class Location(NamedTuple):
     searched: str | None
     """"faces", or "crop" if it was taken for an aligned face; None if some of its faces are not stored."""
     tags_read: str | None
-    """The stamp of its sidecar, or "" for none, when its face tags were last read."""
+    """The stamp of its sidecars, or "" for none, when other programs' notes on it were last read."""
+    is_trusted: bool = False
+    """Its stamp has changed along with many others, and its content was not looked at."""
+    is_offline: bool = False
+
+    @property
+    def proof(self) -> str:
+        """The stamp for `check_as_indexed`."""
+        return self.stamp + UNVERIFIED * self.is_trusted
 
 
 @dataclass(frozen=True)
@@ -28,8 +38,7 @@ class Content:
     digest: bytes | None
     bytes: int | None = None
     taken: str | None = None
-    dated: bool = False
-    """Whether `taken` is from the file's own metadata, and not only its last change."""
+    dated: Dating = Dating.LAST_CHANGE
 
 
 class File(NamedTuple):
@@ -41,9 +50,12 @@ class File(NamedTuple):
     width: int | None
     height: int | None
     taken: str | None
-    dated: bool
+    dated: Dating | None
+    """None until its time has been read."""
     error: str | None
     miniature: bytes | None
+    erased: bool
+    """Someone was erased from it, so it gets no faces but those that it still has."""
 
     @property
     def size(self) -> tuple[int, int] | None:
@@ -51,7 +63,7 @@ class File(NamedTuple):
 
 
 _FILES = f"SELECT files.{', '.join(File._fields)} FROM files"
-_LOCATIONS = "SELECT path, stamp, file, searched, tags_read FROM locations LEFT JOIN files ON files.id = file"
+_LOCATIONS = f"SELECT path, {', '.join(Location._fields)} FROM locations LEFT JOIN files ON files.id = file"
 
 
 def source_text(source: bytes | str | None) -> str:
@@ -66,6 +78,10 @@ def span_below(folder: bytes | None) -> tuple[bytes, bytes]:
     return start + _SEPARATOR, start + bytes([_SEPARATOR[0] + 1])
 
 
+def is_within(path: bytes, folder: bytes) -> bool:
+    return path == folder or path.startswith(span_below(folder)[0])
+
+
 def read_files(connection: Connection, files: Iterable[int]) -> dict[int, File]:
     return {row[0]: File(*row) for row in connection.execute(f"{_FILES} WHERE id {AMONG}", (among(files),))}
 
@@ -73,8 +89,8 @@ def read_files(connection: Connection, files: Iterable[int]) -> dict[int, File]:
 def sources_of(connection: Connection, files: Iterable[int], folder: bytes | None) -> dict[int, str]:
     """A path of each file within that folder. With none: any, or else where it came from or last was."""
     rows = connection.execute(
-        "SELECT id, coalesce(iif(? ISNULL, source, NULL), (SELECT min(path) FROM locations WHERE file = files.id"
-        f" AND path > ? AND path < ?)) FROM files WHERE id {AMONG}",
+        "SELECT id, coalesce(iif(? ISNULL, source, NULL), (SELECT path FROM locations WHERE file = files.id"
+        f" AND path > ? AND path < ? ORDER BY is_offline, path)) FROM files WHERE id {AMONG}",
         (folder, *span_below(folder), among(files)),
     )
     return {file: os.fsdecode(source or "") for file, source in rows}
@@ -95,13 +111,6 @@ def photos_with_stem(connection: Connection, stem: bytes) -> list[File]:
     return [File(*row) for row in connection.execute(query, (stem + b".", stem + b"/"))]
 
 
-def photos_with_faces(connection: Connection, files: Iterable[int]) -> dict[int, tuple[int, int]]:
-    """Those of these files, with their sizes."""
-    query = f"SELECT id, width, height FROM files WHERE id {AMONG} AND kind = 'photo' AND width"
-    rows = connection.execute(f"{query} AND EXISTS (SELECT 1 FROM faces WHERE file = files.id)", (among(files),))
-    return {file: (width, height) for file, width, height in rows}
-
-
 def ensure_file(connection: Connection, content: Content, source: str) -> int:
     """The file's number. Until it has a location, `source` says where it came from."""
     found = find_file(connection, content.digest)
@@ -113,11 +122,14 @@ def ensure_file(connection: Connection, content: Content, source: str) -> int:
 
 
 def write_content(connection: Connection, file: int, content: Content) -> None:
-    """A copy's time of change does not replace the first one's."""
-    connection.execute(
-        "UPDATE files SET digest = ?, bytes = ?, taken = coalesce(taken, ?), dated = ? WHERE id = ?",
-        (content.digest, content.bytes, content.taken, content.dated, file),
-    )
+    write_columns(connection, file, digest=content.digest, bytes=content.bytes)
+    offer_time(connection, file, content.taken, content.dated)
+
+
+def offer_time(connection: Connection, file: int, taken: str | None, dated: Dating) -> None:
+    """It is taken unless the file has a more trusted one. A copy's last change does not replace the first one's."""
+    query = "UPDATE files SET taken = iif(?2 OR taken ISNULL, ?1, taken), dated = ?2 WHERE id = ?3"
+    connection.execute(f"{query} AND coalesce(dated, 0) <= ?2", (taken, dated, file))
 
 
 def write_columns(connection: Connection, file: int, **values: object) -> None:
@@ -157,11 +169,20 @@ def count_locations(connection: Connection, folder: bytes | None) -> int:
 
 
 def put_location(connection: Connection, path: bytes, stamp: str, file: int | None) -> None:
-    restamp = "UPDATE locations SET stamp = ? WHERE path = ? AND file IS ?"
+    restamp = "UPDATE locations SET stamp = ?, is_trusted = 0 WHERE path = ? AND file IS ?"
     if not connection.execute(restamp, (stamp, path, file)).rowcount:
         drop_locations(connection, [path])
         connection.execute("INSERT INTO locations (path, stamp, file) VALUES (?, ?, ?)", (path, stamp, file))
         connection.execute("UPDATE files SET source = NULL WHERE id = ?", (file,))
+
+
+def trust_stamps(connection: Connection, stamps: dict[bytes, str]) -> None:
+    connection.executemany("UPDATE locations SET stamp = ?2, is_trusted = 1 WHERE path = ?1", stamps.items())
+
+
+def mark_offline(connection: Connection, paths: Iterable[bytes], is_offline: bool) -> None:
+    query = "UPDATE locations SET is_offline = ? WHERE path = ?"
+    connection.executemany(query, ((is_offline, path) for path in paths))
 
 
 def mark_tags_read(connection: Connection, stamps: dict[bytes, str]) -> None:
@@ -188,17 +209,3 @@ def errors_by_path(connection: Connection) -> list[tuple[bytes, str]]:
     """Of the clips that could not be read to their end."""
     query = "SELECT path, error FROM files CROSS JOIN locations ON file = id WHERE error IS NOT NULL"
     return connection.execute(query).fetchall()
-
-
-def read_folders(connection: Connection) -> list[bytes]:
-    return [row[0] for row in connection.execute("SELECT path FROM folders")]
-
-
-def add_folders(connection: Connection, folders: Iterable[bytes]) -> None:
-    connection.executemany("INSERT OR IGNORE INTO folders VALUES (?)", zip(folders, strict=True))
-
-
-def drop_folders(connection: Connection, folders: Iterable[bytes]) -> None:
-    """And those within them."""
-    query = "DELETE FROM folders WHERE path = ? OR (path > ? AND path < ?)"
-    connection.executemany(query, [(folder, *span_below(folder)) for folder in folders])

@@ -15,6 +15,10 @@ from facehull.store.schema import AMONG, FAMILIES, FAMILY, LIVE, Connection, amo
 LOOSE = 0
 MOST_COMPANIONS = 30
 """For each person, those most like them. Each makes it a little harder for a face to get the name."""
+DECIDED_GROUPS = (
+    "SELECT id FROM people WHERE root IN (SELECT root FROM people WHERE name IS NOT NULL OR hidden OR id != root"
+    " OR name_removed OR id IN (SELECT person FROM labels WHERE person IS NOT NULL))"
+)
 _LABEL = f"SELECT 1 FROM labels WHERE labels.face = guesses.face AND {LIVE}"
 _DECIDED = f"EXISTS ({_LABEL} AND (labels.person IS NULL OR (kind = 'is' AND set_aside IS NOT '{STRAY}')))"
 _LAST_LABELLED = "SELECT face FROM labels ORDER BY id DESC LIMIT 200"
@@ -258,11 +262,7 @@ def groups_beside(connection: Connection) -> list[tuple[int, int, int]]:
 
 def dissolve_undecided_groups(connection: Connection) -> None:
     """Those that the user has said nothing about are sorted afresh."""
-    decided = (
-        "SELECT id FROM people WHERE root IN (SELECT root FROM people WHERE name IS NOT NULL OR hidden OR id != root"
-        " OR id IN (SELECT person FROM labels WHERE person IS NOT NULL))"
-    )
-    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE cluster NOT IN ({decided})")
+    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE cluster NOT IN ({DECIDED_GROUPS})")
 
 
 def last_face(connection: Connection) -> int:

@@ -1,5 +1,6 @@
 """The log of the user's decisions. An action owns the labels that it made or revoked, and people's earlier states."""
 
+from facehull.store.mentions import withdraw
 from facehull.store.people import State, write_state
 from facehull.store.schema import Connection, column, insert
 
@@ -57,4 +58,5 @@ def take_back(connection: Connection, action: int) -> None:
     query = f"SELECT person, {', '.join(State._fields)} FROM changes WHERE action = ? ORDER BY name IS NOT NULL"
     for person, *state in connection.execute(query, (action,)).fetchall():
         write_state(connection, person, State(*state))
+    withdraw(connection, action)
     connection.execute("DELETE FROM actions WHERE id = ?", (action,))

@@ -26,12 +26,6 @@ def find_person(connection: Connection, name: str) -> int | None:
     return max(column(connection, query, name_key(name)), default=None)
 
 
-def merged_as(connection: Connection, name: str) -> int | None:
-    """The named person into whom someone of this name was merged."""
-    query = "SELECT root.id FROM people JOIN people AS root ON root.id = people.root WHERE people.key = ?"
-    return max(column(connection, f"{query} AND root.name NOTNULL", name_key(name)), default=None)
-
-
 def person_named(connection: Connection, name: str) -> int:
     person = find_person(connection, name)
     if person is None:

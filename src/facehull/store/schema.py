@@ -1,5 +1,6 @@
 """Gallery format 3. docs/gallery.md says what each table holds."""
 
+import hashlib
 import json
 import secrets
 import sqlite3
@@ -18,7 +19,7 @@ FAMILY = "IN (SELECT id FROM people WHERE root = ?)"
 FAMILIES = f"IN (SELECT id FROM people WHERE root {AMONG})"
 LIVE = "labels.revoked IS NULL"
 
-GUESSES = """
+NEW_IN_FORMAT_3 = """
 CREATE TABLE guesses (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, fit REAL, named INTEGER, score REAL,
     adrift INTEGER NOT NULL DEFAULT 0, person INTEGER);
@@ -29,12 +30,27 @@ CREATE TABLE companions (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, score REAL NOT NULL);
 CREATE TABLE due (
-    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID
+    task TEXT NOT NULL, subject INTEGER NOT NULL, token INTEGER NOT NULL, PRIMARY KEY (task, subject)) WITHOUT ROWID;
+CREATE TABLE roots (path BLOB PRIMARY KEY, relative BLOB, mark TEXT, is_given INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE exclusions (path BLOB NOT NULL, pattern TEXT NOT NULL, UNIQUE (path, pattern));
+CREATE TABLE absent (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE, cluster INTEGER, person INTEGER);
+CREATE TABLE mentions (
+    file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, key INTEGER NOT NULL, name TEXT, origin INTEGER NOT NULL,
+    action INTEGER, is_withdrawn INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (file, key)) WITHOUT ROWID;
+CREATE INDEX mentions_by_action ON mentions (action);
+CREATE TABLE placed_names (
+    key INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, action INTEGER);
+CREATE TABLE erased_names (key INTEGER PRIMARY KEY);
+CREATE TABLE erased_paths (
+    key INTEGER PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE);
+CREATE INDEX erased_paths_by_file ON erased_paths (file);
+CREATE TABLE erased_pictures (
+    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, key INTEGER NOT NULL, outline BLOB NOT NULL);
+CREATE INDEX erased_pictures_by_key ON erased_pictures (key)
 """
 _TABLES = f"""
 CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 
-CREATE TABLE folders (path BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, searched TEXT, kind TEXT, bytes INTEGER,
     width INTEGER, height INTEGER, taken TEXT, dated INTEGER, error TEXT, source TEXT,
@@ -43,7 +59,7 @@ CREATE INDEX files_by_tone ON files (tone) WHERE tone IS NOT NULL;
 CREATE INDEX files_cut_short ON files (error) WHERE error IS NOT NULL;
 CREATE TABLE locations (
     path BLOB PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER REFERENCES files ON DELETE CASCADE,
-    tags_read TEXT) WITHOUT ROWID;
+    tags_read TEXT, is_trusted INTEGER NOT NULL DEFAULT 0, is_offline INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
 CREATE INDEX locations_by_file ON locations (file);
 CREATE INDEX locations_by_stamp ON locations (stamp);
 CREATE TABLE departed (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE);
@@ -86,7 +102,7 @@ CREATE INDEX labels_by_revoker ON labels (revoked) WHERE revoked IS NOT NULL;
 CREATE INDEX rejections ON labels (person) WHERE kind = 'not';
 CREATE INDEX labels_set_aside ON labels (set_aside) WHERE set_aside IS NOT NULL;
 
-{GUESSES};
+{NEW_IN_FORMAT_3};
 
 CREATE TABLE centres (
     person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE, size INTEGER NOT NULL, vector BLOB NOT NULL);
@@ -116,6 +132,11 @@ def create_tables(connection: Connection) -> None:
 def token() -> int:
     """Stands for one state of something. A counter would come round again once a backup has been put back."""
     return secrets.randbits(52)
+
+
+def hashed(secret: str | bytes) -> int:
+    """Stands for a name, a path or a picture, which cannot be read from it."""
+    return int.from_bytes(hashlib.sha256(secret.encode() if isinstance(secret, str) else secret).digest()[:7])
 
 
 def among(numbers: Iterable[int]) -> str:

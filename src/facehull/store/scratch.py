@@ -26,7 +26,7 @@ def _copy_named_people(source: Connection, target: Connection) -> None:
         ("samples", f"* FROM samples WHERE face {AMONG}", (faces,)),
         ("labels", f"id, face, kind, person, trust, set_aside, NULL, NULL {theirs}", (people,)),
         ("companions", f"* FROM companions WHERE person {AMONG}", (people,)),
-        *((table, f"* FROM {table}", ()) for table in ("means", "templates", "learned")),
+        *((table, f"* FROM {table}", ()) for table in ("means", "templates", "learned", "erased_names")),
     ):
         found = source.execute(f"SELECT {rows}", values)
         target.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(found.description))})", found)

@@ -60,9 +60,9 @@ class Server:
         """A service's output often ends in a log, so its token is left out."""
         return f"{self._scheme}://{self._address}/{'' if self.is_service else f'?token={self._token}'}"
 
-    def run(self) -> None:
+    def run(self, *, watch: bool) -> None:
         with closing(self._context), suppress(KeyboardInterrupt):
-            self._context.start()
+            self._context.start(watch=watch)
             uvicorn.Server(self._config).run([self._socket])
 
 

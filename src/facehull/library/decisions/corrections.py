@@ -160,6 +160,14 @@ def rename(action: Action, old: str, new: str) -> None:
     new_revision(action.connection)
 
 
+def confirm_typical(action: Action, members: Sequence[int], person: int, trust: Trust) -> int:
+    """Of a group's faces, which come the most typical first. Gives how many were labelled."""
+    typical = members[: math.ceil(TYPICAL_SHARE * len(members))]
+    chosen = [typical[row] for row in evenly_spaced(len(typical), FACES_CONFIRMED)]
+    action.say_is(chosen, person, trust)
+    return len(chosen)
+
+
 def _merge(action: Action, person: int, into: int, judge: Judge | None = None) -> None:
     """That a face of Bob's is not Ada says nothing once Ada is Bob. Of anyone else's face it goes on holding."""
     for one, other in ((person, into), (into, person)):
@@ -194,5 +202,4 @@ def _name_group(action: Action, number: int, name: str) -> None:
         action.change(action.concerns(group), name=clean_name(name), hidden=False, name_removed=False)
     else:
         _merge(action, group, namesake)
-    typical = members[: math.ceil(TYPICAL_SHARE * len(members))]
-    action.say_is([typical[row] for row in evenly_spaced(len(typical), FACES_CONFIRMED)], group, Trust.IN_A_GROUP)
+    confirm_typical(action, members, group, Trust.IN_A_GROUP)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
 from facehull.errors import GalleryError, ModelError
+from facehull.files import stamp_of
 from facehull.library.guesses.due import in_memory, update_guesses
 from facehull.library.guesses.exemplars import follow_labels
 from facehull.library.session import Session
 from facehull.matching.levels import Scale
 from facehull.matching.roster import Roster, template_of
 from facehull.names import Who
-from facehull.store import due, erasure, faces, files, guesses, labels, people
+from facehull.store import due, erasure, faces, files, guesses, labels, people, roots
 from facehull.store.directions import read_directions
 from facehull.store.migrations.remains import hash_unhashed
 from facehull.store.schema import Connection
@@ -52,12 +53,18 @@ def erase(
     return len(doomed)
 
 
-def forget_files(session: Session, roots: Sequence[bytes] | None) -> int:
-    """Take these files and folders, or all, out of the library, as if they had gone. Gives the number of files."""
+def forget_files(session: Session, paths: Sequence[bytes] | None) -> int:
+    """Take these files and folders, or all, out of the library, as if they had gone. Gives the number of files.
+
+    What lies within a root stays out, until it is given to `index` again.
+    """
     with session.database.changing() as connection:
-        known = files.read_locations(connection, roots)
+        known = files.read_locations(connection, paths)
         files.drop_locations(connection, known)
-        files.drop_folders(connection, files.read_folders(connection) if roots is None else roots)
+        roots.drop_roots(connection, roots.read_roots(connection) if paths is None else paths)
+        left = roots.given_roots(connection)
+        inside = (path for path in paths or () if any(files.is_within(path, root) for root in left))
+        roots.add_exclusions(connection, (roots.Exclusion(path) for path in inside if stamp_of(path)))
         erasure.sweep(connection)
         erasure.leave_no_trace(connection)
     _finish(session)

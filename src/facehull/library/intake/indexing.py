@@ -13,18 +13,21 @@ from contextlib import suppress
 
 from facehull.errors import GalleryError, NotMediaError, UnreadableError
 from facehull.library.guesses.due import update_guesses
+from facehull.library.intake.erased_faces import survivors_of
 from facehull.library.intake.erasure_watch import ErasureWatch
+from facehull.library.intake.importing import Importing
 from facehull.library.intake.planning import Found, Plan, Search, Step, plan
+from facehull.library.intake.roots import drop_what_has_gone, follow_given
 from facehull.library.intake.storing import Arrival, Intake
-from facehull.library.intake.survey import Entry, is_in_memory, offline_folders, take_survey
-from facehull.library.intake.tags import TagReading
+from facehull.library.intake.survey import Changes, Entry, is_in_memory, paths_among, take_survey
+from facehull.library.intake.touched import trust_touched
 from facehull.library.session import Session
-from facehull.media.sources import Sources
+from facehull.media.sources import Sources, flatten
 from facehull.parallel import batched, ordered_map
 from facehull.results import Indexed, Offline, Problem
 from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
-from facehull.store import erasure, files, listings, packs
+from facehull.store import erasure, files, listings, packs, tombstones
 from facehull.store.migrations.remains import recognise_unhashed
 from facehull.store.query import Query
 from facehull.store.schema import Connection
@@ -38,13 +41,18 @@ _SAVE_EVERY = 2.0
 class Indexing:
     """One run. With `again`, files are searched even if they have not changed."""
 
-    def __init__(self, session: Session, sources: Sources | None, workers: Workers, *, again: bool = False) -> None:
+    def __init__(
+        self, session: Session, sources: Sources | Changes | None, workers: Workers, *, again: bool = False
+    ) -> None:
         self._session, self._workers, self._again = session, workers, again
-        self._settings = session.settings() if sources is None else session.create(workers.progress)
-        self._way = None if sources is None else "crop" if session.options.aligned else "faces"
-        self.survey = take_survey(session, sources)
+        given = sources if sources is None or isinstance(sources, Changes) else list(flatten(sources))
+        self._settings = session.create(workers.progress) if isinstance(given, list) else session.settings()
+        self._way = ("crop" if session.options.aligned else "faces") if isinstance(given, list) else None
+        self._rebased = follow_given(session, paths_among(given)) if isinstance(given, list) else []
+        self.survey = take_survey(session, given)
         self.errors = dict[bytes, str]()
         self.counts = Counter[str]()
+        self._lost_boxes: list[Problem] = []
         self._arrivals: dict[bytes | None, Arrival] = {}
         self._searched: set[bytes | None] = set()
         self._watch: ErasureWatch | None = None
@@ -52,39 +60,51 @@ class Indexing:
 
     def run(self, *, in_stages: bool = False) -> Indexed:
         """`in_stages`, the faces are sorted each time that their number has doubled, to have people to show early."""
-        due = []
+        if not self._again:
+            trust_touched(self._session, self.survey)
+        due = [path for path, entry in self.survey.entries.items() if self._must_be_read(path, entry)]
         entries = self.survey.entries
-        edited = dict[bytes | None, Search]()
-        new_faces = []
-        for path, entry in entries.items():
-            if (known := entry.known) and known.stamp == entry.stamp and not (known.file and self._is_due(known)):
-                self.counts["unchanged" if known.file else "passed_over"] += 1
-            else:
-                due.append(path)
+        edited, new_faces = dict[bytes | None, Search](), list[int]()
         self._due, next_stage = len(due), _FILES_A_ROUND if in_stages else math.inf
-        self._remember_folders()
         for paths in batched(sorted(due, key=lambda path: entries[path].known is None), _FILES_A_ROUND):
             _, searches, edited = self._locate(paths, edited)
             self._done += len(paths) - sum(len(search.steps) for search in searches.values())
             self._search(searches)
             if next_stage <= self._done <= self._due - _FILES_A_ROUND:
-                new_faces += update_guesses(self._session, Workers(), sort=True)
+                new_faces += self._sort(Workers())
                 next_stage = 2 * self._done
         self._search(edited)
-        offline = self._drop_what_has_gone()
-        tags = TagReading(self._session, self.survey, again=self._again)
-        tags.run()
+        if self.survey.missing or self.survey.excluded:  # Whose their faces are is remembered with them.
+            update_guesses(self._session, self._workers)
+        offline = drop_what_has_gone(self._session, self.survey, self.counts)
+        importing = Importing(self._session, self.survey, self._workers, again=self._again)
+        importing.read_notes()
         self._pack()
-        return self._account(offline, new_faces + update_guesses(self._session, self._workers, sort=True), tags)
+        new_faces += self._sort(self._workers)
+        importing.place_names()
+        return self._account(offline, new_faces, importing)
+
+    def _must_be_read(self, path: bytes, entry: Entry) -> bool:
+        """Any other is counted."""
+        if (known := entry.known) and known.stamp == entry.stamp and not (known.file and self._is_due(known)):
+            self.counts[self._if_unchanged(path) if known.file else "passed_over"] += 1
+        elif path in self.survey.buried and self.survey.buried[path][0] == entry.stamp and not self._again:
+            self.counts["unchanged"] += 1
+        else:
+            return True
+        return False
+
+    def _if_unchanged(self, path: bytes) -> str:
+        return "moved" if self._rebased and any(files.is_within(path, root) for root in self._rebased) else "unchanged"
+
+    def _sort(self, workers: Workers) -> list[int]:
+        if returned := self._session.database.read(erasure.returned_faces):
+            with self._session.database.writing() as connection:
+                erasure.put_back(connection, returned)
+        return returned + update_guesses(self._session, workers, sort=True)
 
     def _is_due(self, known: files.Location | files.File) -> bool:
         return self._again or known.searched is None or self._way not in (None, known.searched)
-
-    def _remember_folders(self) -> None:
-        new = set(self.survey.folders) - set(self._session.database.read(files.read_folders))
-        if new:
-            with self._session.database.writing() as connection:
-                files.add_folders(connection, new)
 
     def _locate(self, paths: Sequence[bytes], edited: Mapping[bytes | None, Search]) -> Plan:
         """Plan for these paths, and record those whose content is known."""
@@ -139,12 +159,14 @@ class Indexing:
             self._arrivals.setdefault(digest, arrival)
         elif file and file.kind:
             files.write_content(connection, file.id, arrival.content)
+        elif file:
+            tombstones.bury_path(connection, path, entry.stamp or "", file.id)
         number = file.id if file and file.kind else None
         return Found(path, entry.stamp or "", entry.known, digest, number, must_be_searched)
 
     def _take(self, connection: Connection, step: Step, file: int | None) -> None:
         """Of a file whose faces were all erased, no path is kept."""
-        self.counts[step.outcome] += 1
+        self.counts[self._if_unchanged(step.path) if step.outcome == "unchanged" else step.outcome] += 1
         if step.left:
             self.survey.note_moved(connection, step.left, step.stamp)
             files.drop_locations(connection, [step.left])
@@ -185,6 +207,7 @@ class Indexing:
                 for each in usable:
                     self._store(intake, *each)
                 intake.finish()
+                self._lost_boxes += (_lost_box(connection, *each) for each in intake.lost_boxes)
 
     def _is_usable(self, search: Search, arrival: Arrival, scan: Scan) -> bool:
         """Whatever a file that cannot be read replaced is kept, and it is tried again at the next run."""
@@ -203,27 +226,27 @@ class Indexing:
             for step in search.steps:
                 self._take(connection, step, known.id if known.kind else None)
             return
+        survivors = None
+        if not self._again:
+            survivors = survivors_of(connection, arrival, scan, self._earlier(search), intake.population)
         file = intake.open_file(arrival, scan)
         for step in search.steps:
             self._take(connection, step, file)
-        allowed = self._watch.without_erased(connection, scan) if self._watch else scan
-        intake.store_all(file, allowed, search.earlier, search.steps[0].path)
-        if len(allowed.faces) < len(scan.faces):
+        allowed = self._watch.without_erased(connection, survivors or scan) if self._watch else survivors or scan
+        intake.store_all(file, allowed, search.earlier, arrival)
+        if survivors or len(allowed.faces) < len(scan.faces):
             erasure.mark_erased_from(connection, [file])
+        elif known and known.erased:
+            tombstones.lift(connection, file)
 
-    def _drop_what_has_gone(self) -> dict[bytes, list[bytes]]:
-        missing = self.survey.missing
-        with self._session.database.reading() as connection:
-            roots = files.read_folders(connection)
-            departed = files.departed_files(connection)
-        offline = offline_folders((path for path in missing if missing[path].file), roots, self.survey.renamed)
-        gone = missing.keys() - {path for paths in offline.values() for path in paths}
-        self.counts["gone"] = sum(missing[path].file is not None for path in gone)
-        if gone or departed:
-            with self._session.database.writing() as connection:
-                files.drop_locations(connection, gone)
-                erasure.sweep(connection)
-        return offline
+    def _earlier(self, search: Search) -> tuple[str, int] | None:
+        """The stamp and the number of a file that lay where this content does."""
+        for step in search.steps:
+            if (known := self.survey.entries[step.path].known) and known.file:
+                return known.stamp, known.file
+            if step.path in self.survey.buried:
+                return self.survey.buried[step.path]
+        return None
 
     def _pack(self) -> None:
         blocks = self._session.database.read(packs.full_blocks_without_packs)
@@ -232,7 +255,7 @@ class Indexing:
                 with self._session.database.deriving() as connection:
                     packs.write_pack(connection, block, self._session.population())
 
-    def _account(self, offline: dict[bytes, list[bytes]], new_faces: list[int], tags: TagReading) -> Indexed:
+    def _account(self, offline: dict[bytes, list[bytes]], new_faces: list[int], importing: Importing) -> Indexed:
         with self._session.database.reading() as connection:
             found = listings.people(connection, Query(faces=new_faces, on_disk=False, with_hidden=False))
             cut_short = {path: error for path, error in files.errors_by_path(connection) if path in self.survey.entries}
@@ -244,9 +267,21 @@ class Indexing:
             found={person.name: person.faces for person in found if person.name},
             groups={group.number: group.faces for group in found if group.number and not group.name},
             loose=sum(nobody.faces for nobody in found if not nobody.number),
-            tagged=tags.labelled,
-            unread_tags=tuple(tags.problems),
+            tagged=importing.tagged,
+            unread_tags=tuple(importing.problems),
+            imported=dict(importing.formats),
+            placed=dict(importing.placed),
+            unclear=tuple(importing.unclear),
+            dated=importing.dated,
+            exclusions=self.survey.exclusions.in_words(self.survey.roots),
+            lost_boxes=tuple(self._lost_boxes),
         )
+
+
+def _lost_box(connection: Connection, source: str, face: int) -> Problem:
+    names = [seen.name for seen in listings.appearances(connection, Query(faces=[face], on_disk=False)) if seen.name]
+    whose = f" for {names[0]}" if names else ""
+    return Problem(source, f"the box that was drawn{whose} cannot be found since the edit; draw it again")
 
 
 def _read(entry: Entry) -> Arrival | UnreadableError:

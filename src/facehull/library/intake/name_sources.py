@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from facehull.arrays import Matrix
 from facehull.errors import NotMediaError, UnreadableError, UsageError
-from facehull.media.sidecar_files import Sidecars
+from facehull.media.metadata.sidecar_files import Sidecars
 from facehull.media.sources import Item
 from facehull.results import Problem
 
@@ -45,7 +45,7 @@ def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Probl
 
 
 def _by_regions(item: Item, sidecars: Sidecars) -> Iterator[Named | Problem]:
-    from facehull.media.xmp import read_regions
+    from facehull.media.metadata.xmp import read_regions
 
     try:
         item.open().close()

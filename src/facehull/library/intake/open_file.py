@@ -88,11 +88,12 @@ class StoredFile(OpenFile):
 
     def item(self) -> Item:
         with self.session.database.reading() as connection:
-            locations = files.locations_of(connection, [self._file(connection).id])
+            file = self._file(connection)
+            locations = files.locations_of(connection, [file.id])
         failure = UnreadableError("the file was deleted, replaced or only uploaded, and just its faces are kept")
         for path, location in locations.items():
             try:
-                check_as_indexed(label := os.fsdecode(path), location.stamp)
+                check_as_indexed(label := os.fsdecode(path), location.proof, file.digest)
                 return Item(label, Path(label))
             except UnreadableError as error:
                 failure = error

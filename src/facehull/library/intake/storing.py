@@ -10,10 +10,12 @@ import numpy as np
 from facehull.errors import UnreadableError
 from facehull.face import Face
 from facehull.library.guesses.exemplars import follow_labels
+from facehull.matching.grouping import is_poor
 from facehull.matching.same_faces import Size, pair_faces
 from facehull.media import miniature
 from facehull.media.sources import Item
-from facehull.media.times import time_of_change
+from facehull.media.times import Dating, time_of_change
+from facehull.scanning.relocating import relocate
 from facehull.scanning.scan import Scan, box_within
 from facehull.store import erasure, faces, files, guesses, labels
 from facehull.store.files import Content, File
@@ -39,7 +41,8 @@ class Arrival:
         """Raises, before reading it all, if it is no photo or clip."""
         stamp, taken = item.stamp(), item.taken()
         size, changed = map(int, stamp.split()[:2]) if stamp else (None, None)
-        return cls(item, Content(item.digest(), size, taken or time_of_change(changed), taken is not None), stamp)
+        dated = Dating.FILE if taken else Dating.LAST_CHANGE
+        return cls(item, Content(item.digest(), size, taken or time_of_change(changed), dated), stamp)
 
     @classmethod
     def if_readable(cls, item: Item) -> "Arrival":
@@ -64,6 +67,8 @@ class Intake:
     connection: Connection
     population: Population
     aligned: bool = False
+    lost_boxes: list[tuple[str, int]] = field(default_factory=list)
+    """Edited files, each with a drawn face for which it has no place."""
     _known_before: list[int] = field(default_factory=list)
 
     def open_file(self, arrival: Arrival, scan: Scan) -> int:
@@ -80,10 +85,10 @@ class Intake:
         if arrival.stamp and not files.read_locations(self.connection, [arrival.path]):
             files.put_location(self.connection, arrival.path, arrival.stamp, file)
 
-    def store_all(self, file: int, scan: Scan, earlier: int | None = None, path: bytes | None = None) -> None:
+    def store_all(self, file: int, scan: Scan, earlier: int | None = None, arrival: Arrival | None = None) -> None:
         """The file's faces are now these. `earlier` is the file that lay at its path before."""
         found = [face.thinned(SAMPLES_A_TRACK) for face in scan.faces]
-        kept = self._store(file, found, scan.size, earlier, path)
+        kept = self._store(file, found, scan.size, earlier, arrival)
         staying = {*kept, *(face.id for face in faces.faces_of_file(self.connection, file, drawn=True))}
         if scan.is_video:
             gather_frames(self.connection, file, dict(zip(kept, found, strict=True)), self.population)
@@ -112,14 +117,14 @@ class Intake:
         files.write_columns(self.connection, file, searched="crop" if self.aligned else "faces")
 
     def _store(
-        self, file: int, found: Sequence[Face], size: Size, earlier: int | None = None, path: bytes | None = None
+        self, file: int, found: Sequence[Face], size: Size, earlier: int | None = None, arrival: Arrival | None = None
     ) -> list[int]:
         connection = self.connection
         described = files.read_files(connection, [file, earlier or file])
         own = faces.faces_of_file(connection, file)
         numbers = pair_faces(found, size, own, size, self.population, same_file=True)
-        if earlier in described and earlier != file:
-            self._inherit(described[file], found, described[earlier], numbers)
+        if arrival and earlier in described and earlier != file:
+            self._inherit(described[file], found, described[earlier], numbers, arrival)
         for row, number in numbers.items():
             faces.place_face(connection, number, file, found[row])
             if len(found[row].samples) >= len(faces.read_samples(connection, number, with_pictures=False)):
@@ -127,29 +132,29 @@ class Intake:
         self._known_before += numbers.values()
         new = {row: faces.insert_face(connection, file, face) for row, face in enumerate(found) if row not in numbers}
         if new:
-            self._link_copies(described[file], found, new, path)
+            self._link_copies(described[file], found, new, arrival.path if arrival else None)
             if earlier in described and earlier != file:
                 self._copy_labels(described[file], found, described[earlier], new)
         return [(numbers | new)[row] for row in range(len(found))]
 
-    def _inherit(self, file: File, found: Sequence[Face], earlier: File, numbers: dict[int, int]) -> None:
+    def _inherit(
+        self, file: File, found: Sequence[Face], earlier: File, numbers: dict[int, int], arrival: Arrival
+    ) -> None:
         """A file that was edited in place takes over the earlier one's faces, unless a copy still holds them."""
         is_copied = files.is_located(self.connection, earlier.id)
         if not is_copied:
             files.write_columns(self.connection, earlier.id, searched=None)
             numbers |= {row: number for row, number in self._pairs(file, found, earlier).items() if row not in numbers}
-        pictures = file.miniature, earlier.miniature
-        if not (pictures[0] and pictures[1] and miniature.is_same_framing(pictures[0], pictures[1])):
-            return
-        assert file.size and earlier.size
         for face in faces.faces_of_file(self.connection, earlier.id, drawn=True):
-            if (number := face.id or 0) not in numbers.values():
-                scaled = np.array(face.box) * (file.size * 2) / (earlier.size * 2)
-                moved = replace(face, box=box_within(scaled, file.size))
-                if is_copied:
-                    self._copy_labels_of(faces.insert_face(self.connection, file.id, moved, drawn=True), number)
-                else:
-                    faces.place_face(self.connection, number, file.id, moved, drawn=True)
+            if (number := face.id or 0) in numbers.values() or not face.samples:
+                continue
+            moved = _after_the_edit(face, earlier, file, arrival.item)
+            if moved is None:
+                self.lost_boxes.append((arrival.item.label, number))
+            elif is_copied:
+                self._copy_labels_of(faces.insert_face(self.connection, file.id, moved, drawn=True), number)
+            else:
+                faces.place_face(self.connection, number, file.id, moved, drawn=True)
 
     def _copy_labels(self, file: File, found: Sequence[Face], earlier: File, new: dict[int, int]) -> None:
         for row, original in self._pairs(file, found, earlier).items():
@@ -180,12 +185,41 @@ class Intake:
         toned = files.files_toned(self.connection, miniature.keys_near(file.miniature), _LIKELY_COPIES)
         others = (other for other in toned if other.id != file.id)
         alike = [other for other in others if miniature.is_same_picture(file.miniature, other.miniature or b"")]
-        if file.dated and any(other.dated for other in alike):  # The shots of a burst differ in little but their times.
-            return [other for other in alike if other.dated and _is_one_moment(file.taken or "", other.taken or "")]
-        return alike
+        dated = [other for other in alike if other.dated == Dating.FILE]
+        if file.dated == Dating.FILE and dated:  # The shots of a burst differ in little but their times.
+            alike = [other for other in dated if _is_one_moment(file.taken or "", other.taken or "")]
+        return [other for other in alike if self._shows_the_same_people(file, found, other, path is not None)]
+
+    def _shows_the_same_people(self, file: File, found: Sequence[Face], other: File, is_whole: bool) -> bool:
+        """Shots from a tripod differ in little but who is in them. A small copy may have lost its least clear faces."""
+        stored = [face for face in faces.faces_of_file(self.connection, other.id) if face.samples]
+        pairs = pair_faces(found, file.size, stored, other.size, self.population)
+        width = min(file.width or 1, other.width or 1)
+        new = [(face, file) for row, face in enumerate(found) if row not in pairs and other.searched]
+        lost = [(face, other) for face in stored if face.id not in pairs.values() and is_whole]
+        return all(
+            is_poor((face.box[2] - face.box[0]) * width / (of.width or 1), face.score, None, self.population)
+            for face, of in new + lost
+        )
 
     def _pairs(self, file: File, found: Sequence[Face], other: File) -> dict[int, int]:
         return pair_faces(found, file.size, faces.faces_of_file(self.connection, other.id), other.size, self.population)
+
+
+def _after_the_edit(face: Face, earlier: File, file: File, item: Item) -> Face | None:
+    """A drawn face at its new place: the same share of the picture, or else wherever its crop is found."""
+    if not (file.size and earlier.size and file.miniature):
+        return None
+    box, crop = np.array(face.box, float), face.samples[0].crop
+    scaled = replace(face, box=box_within(box * (file.size * 2) / (earlier.size * 2), file.size))
+    if earlier.miniature and miniature.is_same_picture(file.miniature, earlier.miniature):
+        return scaled
+    with suppress(UnreadableError):
+        if crop and (found := relocate(crop, box, max(earlier.size), item.photo().pixels)) is not None:
+            return replace(face, box=box_within(found, file.size), landmarks=None)
+    has_its_shape = abs(file.size[0] * earlier.size[1] / (file.size[1] * earlier.size[0]) - 1) < 0.01
+    is_in_place = has_its_shape and earlier.miniature and miniature.is_same_framing(file.miniature, earlier.miniature)
+    return scaled if is_in_place else None
 
 
 def _is_one_moment(first: str, second: str) -> bool:

@@ -15,7 +15,7 @@ from facehull.matching.agreement import choose_subjects
 from facehull.matching.candidates import Candidate, candidates_in, describe_crowd
 from facehull.matching.grouping import looks_poor
 from facehull.matching.judge import Judge
-from facehull.media.regions import face_in
+from facehull.media.metadata.regions import face_in
 from facehull.names import name_key
 from facehull.scanning.scan import Scan
 from facehull.store import people

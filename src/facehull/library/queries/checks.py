@@ -10,11 +10,12 @@ from facehull.core.likeness import at_unit_length, facing
 from facehull.library.decisions.doubts import of_merges
 from facehull.library.guesses.due import current_judge
 from facehull.library.guesses.exemplars import Labelled, read_labelled
+from facehull.library.intake.mentions import Mentioned
 from facehull.library.session import Session
 from facehull.matching.judge import Judge
 from facehull.names import name_key
 from facehull.parallel import batched
-from facehull.results import Findings
+from facehull.results import Appearance, Findings
 from facehull.store import labels, listings, people
 from facehull.store.directions import read_each
 from facehull.store.query import Query
@@ -55,7 +56,16 @@ def check(session: Session) -> Findings:
             for person, face, reason in sorted(suspects, key=lambda each: (name_key(names.get(each[0], "?")), each[1]))
             for seen in (listings.labelled_as(connection, person, Query(faces=[face])) if person in names else ())
         ]
+        faces += _unplaced(connection)
     return Findings(tuple(faces), tuple((names[a], names[b], round(alike, 4)) for a, b, alike in twins))
+
+
+def _unplaced(connection: Connection) -> Iterator[tuple[Appearance, str]]:
+    """A face of each group that may have a name from another program."""
+    for question in Mentioned(connection).questions(connection):
+        for group in question.groups:
+            for seen in listings.appearances(connection, Query(faces=listings.portraits(connection, group)[:1])):
+                yield seen, f"group {group} may be {' or '.join(question.offered)}, by other programs' names"
 
 
 def _set_aside(connection: Connection, judge: Judge | None, blocks: int) -> Iterator[_Suspect]:

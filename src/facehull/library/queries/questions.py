@@ -13,6 +13,7 @@ from facehull.core.likeness import facing
 from facehull.core.neighbours import near_pairs
 from facehull.core.samples import evenly_spaced
 from facehull.library.decisions.doubts import all_doubts, doubts_after
+from facehull.library.intake.mentions import Mentioned
 from facehull.library.queries.scope import Scope
 from facehull.matching.grouping import SMALLEST_FACE
 from facehull.matching.judge import Judge
@@ -55,6 +56,7 @@ def questions(scope: Scope, skipped: Collection[str]) -> list[Question]:
     counts = np.array([sizes[owner] for owner in owners.tolist()] + [1] * len(faces), int)
     subjects = _Subjects(np.r_[owners, -faces], counts, np.vstack([centres, directions]))
     rated = list(_of_subjects(connection, subjects, judge))
+    rated = _with_offers(rated, Mentioned(connection).questions(connection))
     rated += [(1.0, _is(face, person)) for face, person in _strays(connection)]
     if judge:
         doubt = ((1 / (1 + float(judge.scale.odds(score))), face, person) for face, person, score in weak)
@@ -114,6 +116,16 @@ def if_open(connection: Connection, question: Question) -> Question | None:
     name = states[question.person].name if question.person else None
     other = states[question.groups[0]].name if question.groups else None
     return replace(question, name=name, other_name=other) if name or not question.person else None
+
+
+def _with_offers(rated: list[Rated], offers: list[Question]) -> list[Rated]:
+    """A name from another program makes "who?" quick to answer, and worth asking of a single face."""
+    offered, asked = {question.key: question for question in offers}, {question.key for _, question in rated}
+    both = [
+        (worth + 1, replace(each, offered=offered[each.key].offered)) if each.key in offered else (worth, each)
+        for worth, each in rated
+    ]
+    return both + [(_LIKELY * question.size, question) for question in offers if question.key not in asked]
 
 
 def _is(face: int, person: int | None) -> Question:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from facehull.files import stamp_of
 from facehull.library.guesses.due import for_asking
 from facehull.library.intake.indexing import Indexing
 from facehull.library.intake.survey import is_in_memory
@@ -26,6 +27,7 @@ class _Listed(NamedTuple):
     label: str
     file: int | None
     stamp: str | None
+    is_offline: bool = False
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Scope:
     def grouping(self) -> Grouping:
         listed = self._listed(None)
         found = self._lasting(listings.appearances(self.connection, self.narrowed(Query())))
-        labels = {each.file: each.label for each in reversed(listed)}
+        labels = {each.file: each.label for each in sorted(listed, key=lambda each: each.is_offline)[::-1]}
         members: dict[int, dict[int | None, Appearance]] = defaultdict(dict)
         for seen in found:
             if seen.group:
@@ -84,7 +86,7 @@ class Scope:
             location = known.pop(path, None)
             if path in errors or location is None or location.file:
                 file = location.file if location and path not in errors else None
-                listed.append(_Listed(path, entry.item.label, file, entry.stamp))
+                listed.append(_Listed(path, entry.item.label, file, location and location.proof))
         return listed + _by_path(known)
 
     def _listed(self, only: list[Appearance] | None) -> list[_Listed]:
@@ -99,12 +101,13 @@ class Scope:
         errors, by_file = self.run.errors if self.run else {}, defaultdict(list)
         for seen in found:
             by_file[seen.file].append(seen)
-        for path, label, number, stamp in listed:
+        for path, label, number, stamp, _ in listed:
             if (file := described.get(number or 0)) is None:
                 yield MediaFile(label, (), errors.get(path))
             else:
                 shown = tuple(_under(label, seen) for seen in by_file[file.id])
-                yield MediaFile(label, shown, file.error, file.kind == "video", file.size, file.taken, stamp=stamp)
+                facts = file.error, file.kind == "video", file.size, file.taken
+                yield MediaFile(label, shown, *facts, stamp=stamp, digest=file.digest)
 
     def _lasting(self, found: list[Appearance]) -> list[Appearance]:
         """A scratch gallery will soon be gone, so its faces bring a crop along and leave their numbers behind."""
@@ -139,7 +142,8 @@ def asking(
 
 
 def _by_path(known: dict[bytes, files.Location]) -> list[_Listed]:
-    return [_Listed(path, os.fsdecode(path), at.file, at.stamp) for path, at in sorted(known.items()) if at.file]
+    media = ((path, at) for path, at in sorted(known.items()) if at.file)
+    return [_Listed(path, os.fsdecode(path), at.file, at.proof, at.is_offline) for path, at in media]
 
 
 def _under(label: str, seen: Appearance) -> Appearance:
@@ -147,7 +151,8 @@ def _under(label: str, seen: Appearance) -> Appearance:
 
 
 def _largest(copies: list[MediaFile]) -> MediaFile:
-    """Of equal ones the oldest on disk, so that a delivered copy does not stand for its original."""
-    by_age = sorted(copies, key=lambda file: list(map(int, (file.stamp or "").split()[2:3])))
+    """Of those that are there. Of equal ones the oldest, so that a delivered copy does not stand for its original."""
+    there = [file for file in copies if copies[1:] and stamp_of(file.source)] or copies
+    by_age = sorted(there, key=lambda file: list(map(int, (file.stamp or "").split()[2:3])))
     best = max(by_age, key=lambda file: (not file.is_video, max(file.size or (0, 0))))
     return replace(best, copies=tuple(file.source for file in copies if file is not best))

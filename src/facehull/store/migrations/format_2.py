@@ -1,7 +1,10 @@
-"""From gallery format 2. Labels get degrees of trust, and all that was guessed from them is worked out again."""
+"""From gallery format 2. Labels get degrees of trust, and all that was guessed from them is worked out again.
+
+The next index reads each file's time and notes again.
+"""
 
 from facehull.store.labels import Trust
-from facehull.store.schema import GUESSES, Connection
+from facehull.store.schema import NEW_IN_FORMAT_3, Connection
 
 _CHANGES = f"""
 ALTER TABLE labels RENAME COLUMN confirmed TO trust;
@@ -13,7 +16,7 @@ CREATE INDEX labels_set_aside ON labels (set_aside) WHERE set_aside IS NOT NULL;
 CREATE INDEX hidden_people ON people (id) WHERE hidden;
 CREATE TEMP TABLE guessed AS SELECT face, cluster, fit, named, score, adrift, person FROM guesses;
 DROP TABLE guesses;
-{GUESSES};
+{NEW_IN_FORMAT_3};
 INSERT INTO guesses SELECT * FROM guessed;
 DROP TABLE guessed;
 INSERT INTO due SELECT 'person', person, token FROM stale;
@@ -22,6 +25,13 @@ INSERT INTO due SELECT DISTINCT 'labels', root, 0 FROM labels JOIN people ON peo
     WHERE trust = {Trust.NAMED};
 INSERT INTO due VALUES ('groups', 0, 0), ('names', 0, 0);
 DROP TABLE stale;
+INSERT INTO roots SELECT path, NULL, NULL, 1 FROM folders;
+DROP TABLE folders;
+ALTER TABLE locations ADD COLUMN is_trusted INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE locations ADD COLUMN is_offline INTEGER NOT NULL DEFAULT 0;
+UPDATE locations SET tags_read = NULL;
+UPDATE files SET dated = NULL;
+UPDATE files SET source = '' WHERE source IS NULL AND id NOT IN (SELECT file FROM locations WHERE file NOTNULL);
 DELETE FROM settings WHERE key IN ('rescore', 'unsorted', 'guessed');
 PRAGMA user_version = 3
 """

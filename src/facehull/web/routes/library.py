@@ -24,6 +24,7 @@ from facehull.web.wording import said, said_on_the_web
 
 router = APIRouter(tags=["library"], route_class=SpoolingRoute)
 AsZip = Annotated[bool, Query(alias="zip", description="Answer with the originals.")]
+Patterns = Annotated[list[str] | None, Query(description="As for `facehull index`. They last.")]
 _OR_ZIP: dict[str, Any] = {"response_model": list[FileRecord], "responses": {200: {"content": {"application/zip": {}}}}}
 _FACES_IN_A_LISTING = 10
 
@@ -42,8 +43,9 @@ Filters = Annotated[dict[str, Any], Depends(_filters)]
 
 
 @router.post("/index", status_code=202)
-def index(shared: Shared) -> Job:
+def index(shared: Shared, exclude: Patterns = None, include: Patterns = None) -> Job:
     """Bring the library up to date with its files. The job's result is the account that `facehull index` gives."""
+    shared.gallery.exclude_from(shared.folder, exclude or (), include or ())
     return shared.index()
 
 
@@ -126,7 +128,7 @@ def _answer(files: list[MediaFile], as_zip: bool) -> Any:
         return list(map(file_record, as_text))
     for file in files:
         try:
-            check_as_indexed(file.source, file.stamp)
+            check_as_indexed(file.source, file.stamp, file.digest)
         except UnreadableError as error:
             raise HTTPException(409, said_on_the_web(f"{Path(file.source).name}: {error}")) from error
     return archive((Item(file.source, Path(file.source)) for file in files), "found")

@@ -86,7 +86,10 @@ function drawQuestion({ question, shown, theirs }, once) {
   const hide = keyed("Hide", "Delete", "Del", () => decide("/hide", { faces, groups }, `Hid ${count(size, "face")}.`));
   const skip = keyed("Skip", "ArrowRight", "→");
   const asked = strip(shown, kind === "same" ? question.other_name : count(size, "face"), "asked");
-  if (kind === "who") return [h("h2", {}, "Who is this?"), asked, personField({ allowsNew: true, quiet: true, onPick: once(nameAs) }), h("div", { class: "row answers" }, hide, skip)];
+  const offers = question.offered.length > 0 && h("div", { class: "row answers" },
+    h("span", { class: "soft" }, "Other programs have these names for the photos:"),
+    question.offered.map((offered) => button(offered, once(() => nameAs({ name: offered })))));
+  if (kind === "who") return [h("h2", {}, "Who is this?"), asked, offers, personField({ allowsNew: true, quiet: true, onPick: once(nameAs) }), h("div", { class: "row answers" }, hide, skip)];
   return [
     h("h2", {}, kind === "same" ? "Are these the same person?" : `${question.doubt && size > 1 ? "Are these" : "Is this"} ${name}?`),
     question.doubt && h("p", {}, question.doubt),

@@ -9,7 +9,7 @@ import { attempt, button, dismiss, tell } from "./notices.js";
 const STEPS = {
   name: "naming", reject: "rejecting", hide: "hiding", unhide: "bringing back", restore: "bringing back", move: "moving",
   split: "splitting off", join: "joining", merge: "merging", unmerge: "parting", rename: "renaming",
-  unname: "taking off a name", add: "adding photos",
+  unname: "taking off a name", add: "adding photos", "take face tags": "importing names",
 };
 const MOST_NAMED = 3;
 const lastStep = () => STEPS[status.decision?.[1]] ?? "the last step";

@@ -69,19 +69,26 @@ async function outcomeOf(job, close) {
 
 function news(account, close) {
   const [named, groups] = [Object.entries(account.found), Object.values(account.groups)];
-  const files = ["new", "changed", "moved", "copied", "gone"].filter((kind) => account[kind]).map((kind) => `${account[kind].toLocaleString("en")} ${kind}`);
+  const files = ["new", "changed", "moved", "copied", "gone", "excluded"].filter((kind) => account[kind]).map((kind) => `${account[kind].toLocaleString("en")} ${kind}`);
   const found = [
     ...named.slice(0, MOST_NAMED).map(([name, faces]) => `${name} (${faces})`),
     named.length > MOST_NAMED && count(named.length - MOST_NAMED, "other person", "other people"),
     groups.length > 0 && `${count(groups.length, "group")} without a name`,
     account.loose > 0 && count(account.loose, "ungrouped face"),
   ].filter(Boolean);
-  if (!(account.unreadable.length || account.offline.length)) closeLater(close, files.length ? NEWS_FOR : QUIET_FOR);
+  const sources = Object.keys(account.imported);
+  const isImported = account.tagged > 0 || Object.keys(account.placed).length > 0;
+  const needsReading = ["unreadable", "offline", "lost_boxes", "unread_tags"].some((kind) => account[kind].length);
+  if (!needsReading) closeLater(close, files.length || isImported ? NEWS_FOR : QUIET_FOR);
   return [
     h("p", {}, h("b", {}, files.length ? `Files: ${files.join(", ")}.` : "No new files.")),
     found.length > 0 && h("p", {}, `Found: ${found.join(", ")}.`),
+    isImported && h("p", {}, `Took names from ${sources.join(" and ") || "other programs"}. Undo takes them back.`),
+    account.unclear.length > 0 && h("p", {}, `The names of ${count(account.unclear.length, "group")} are unclear. `, h("a", { href: "#review" }, "Review")),
     account.offline.map(({ folder, files: number }) => h("p", {}, `${folder} is offline. Nothing of its ${count(number, "file")} was dropped.`)),
     problemList(account.unreadable, "could not be read"),
+    problemList(account.unread_tags, "with names that could not be read"),
+    problemList(account.lost_boxes, "lost a drawn box"),
   ];
 }
 

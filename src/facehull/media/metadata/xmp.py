@@ -7,7 +7,7 @@ regions anew whenever one changes.
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,14 +17,19 @@ import numpy as np
 
 from facehull.arrays import Matrix
 from facehull.errors import UnreadableError, cause_of
-from facehull.media import rdf
-from facehull.media.photo import Metadata, embedded_xmp, metadata_of
-from facehull.media.regions import Region, is_same_place, reoriented
-from facehull.media.sidecar_files import Sidecars
+from facehull.files import read_small
+from facehull.media.metadata import rdf
+from facehull.media.metadata.regions import Region, is_same_place, reoriented
+from facehull.media.metadata.sidecar_files import Sidecars
+from facehull.media.photo import Metadata, embedded_in, metadata_of
+from facehull.media.times import first_time
 
-MAX_SIDECAR_BYTES = 50_000_000
 RECORD = "facehull:Written"
 _NOT_NAMES = ("unknown", "unconfirmed", "ignored")
+_KEYWORD_TREES = {"lr:hierarchicalSubject": "|", "digiKam:TagsList": "/", "MicrosoftPhoto:LastKeywordXMP": "/"}
+_PEOPLE = re.compile(r"people|persons?|personen|personnes|personas|persone|pessoas|mensen|personer|osoby|люди|人物")
+"""The branch of a keyword tree that holds names."""
+_MAY_HOLD_NAMES = re.compile(rb"Region|PersonInImage|[sS]ubject|TagsList|LastKeywordXMP")
 _AS_FIRST_RELEASED = re.compile(
     r'<rdf:li><rdf:Description [^>]*mwg-rs:Type="Face"><mwg-rs:Area [^>]*stArea:h="\d\.\d{6}" stArea:unit'
 )
@@ -66,9 +71,7 @@ class Packet:
     def of(cls, source: Path | bytes) -> "Packet":
         name = source.name if isinstance(source, Path) else "the photo's XMP"
         try:
-            if isinstance(source, Path) and source.stat().st_size > MAX_SIDECAR_BYTES:
-                raise ValueError(f"larger than the limit of {MAX_SIDECAR_BYTES // 10**6} MB")
-            document = rdf.parse(source.read_bytes() if isinstance(source, Path) else source)
+            document = rdf.parse(read_small(source) if isinstance(source, Path) else source)
             regions, keywords = json.loads(rdf.field(document.documentElement, RECORD) or "[[], {}]")
             written = [Written(name, np.reshape(box, 4).astype(float).tolist(), new) for name, box, new in regions]
             return cls(document, written, {key: list(names) for key, names in keywords.items()})
@@ -84,6 +87,29 @@ class Packet:
             if name or not is_microsoft
         ]
 
+    def names(self) -> list[str]:
+        """Of the people who are said to be in it somewhere."""
+        listed = rdf.texts_in(self.document, "Iptc4xmpExt:PersonInImage")
+        regions = rdf.items_of(self.document, "MPRI:Regions")
+        listed += [rdf.field(item, "MPReg:PersonDisplayName") for item in regions]
+        for tree, separator in _KEYWORD_TREES.items():
+            branches = [text.split(separator) for text in rdf.texts_in(self.document, tree)]
+            inner = {part for branch in branches for part in branch[:-1]}
+            of_people = (branch for branch in branches if any(_PEOPLE.fullmatch(part.lower()) for part in branch[:-1]))
+            listed += [branch[-1] for branch in of_people if branch[-1] not in inner]
+        return self._not_own(listed)
+
+    def plain_keywords(self) -> list[str]:
+        return self._not_own(rdf.texts_in(self.document, "dc:subject"))
+
+    def taken(self) -> str | None:
+        """An old print's may be only a year, or a month."""
+        for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"):
+            text = rdf.field(self.document.documentElement, name)
+            if time := first_time([text, f"{text}-01", f"{text}-01-01"]):
+                return time
+        return None
+
     def fits(self, metadata: Metadata) -> bool:
         """An editor that crops or turns a picture may leave its tags where they were."""
         width, height = metadata.stored_size
@@ -93,6 +119,12 @@ class Packet:
                 tagged = float(rdf.field(size, "stDim:w")) / float(rdf.field(size, "stDim:h"))
                 return any(abs(tagged / shape - 1) < 0.02 for shape in shapes)
         return True
+
+    def _not_own(self, names: list[str]) -> list[str]:
+        """Other programs copy facehull's names from one property to the next."""
+        own = {name for names in self.keywords.values() for name in names} | {each.name for each in self.regions}
+        own |= {tag.name for tag in self.tags() if tag.is_own} if names else set()
+        return [name for name in dict.fromkeys(names) if name and name not in own and name.casefold() not in _NOT_NAMES]
 
     def _written_at(self, name: str, box: Matrix, item: Any) -> Written | None:
         there = [each for each in self.regions if is_same_place(np.array(each.box), box)]
@@ -115,15 +147,22 @@ class Packet:
                 yield rdf.field(item, "MPReg:PersonDisplayName"), _box(x, y, w, h), item
 
 
-def read_regions(photo: str, sidecars: Sidecars) -> list[Region]:
-    """The faces that the user has named: in the sidecar or, if there are none, in the photo itself.
+def packets_of(path: str, sidecars: Sidecars, embedded: bytes) -> tuple[list[Packet], list[Packet]]:
+    """Those of a file's sidecars, and the one within it if that may hold a name."""
+    beside = list(map(Packet.of, sidecars.xmp_of(path)))
+    with suppress(UnreadableError) if beside else nullcontext():
+        return beside, [Packet.of(embedded)] if _MAY_HOLD_NAMES.search(embedded) else []
+    return beside, []
 
-    Facehull's own guesses are not among them.
-    """
-    sidecar, embedded = sidecars.of(photo), embedded_xmp(Path(photo))
-    sources: list[Path | bytes] = [sidecar] if sidecar else []
-    for source in [*sources, embedded] if b"Region" in embedded else sources:
-        packet = Packet.of(source)
+
+def read_regions(photo: str, sidecars: Sidecars) -> list[Region]:
+    beside, within = packets_of(photo, sidecars, embedded_in(Path(photo)).xmp)
+    return regions_in(beside + within, photo, sidecars)
+
+
+def regions_in(packets: list[Packet], photo: str, sidecars: Sidecars) -> list[Region]:
+    """The faces that the user has named, in the first packet that has any. Facehull's own guesses are left out."""
+    for packet in packets:
         if tags := _by_the_user(packet):
             if not packet.fits(metadata := metadata_of(Path(photo))):
                 raise UnreadableError("its face tags are for a picture of another shape, before a crop or a turn")
@@ -131,7 +170,7 @@ def read_regions(photo: str, sidecars: Sidecars) -> list[Region]:
                 Region(tag.name, reoriented(tag.box, metadata.orientation, to_upright=True), bool(tag.written))
                 for tag in tags
             ]
-    if not sidecar and (shared := sidecars.by_stem(photo)) and _by_the_user(Packet.of(shared)):
+    if not sidecars.xmp_of(photo) and (shared := sidecars.disputed(photo)) and _by_the_user(Packet.of(shared)):
         raise UnreadableError(
             f"{shared.name} may belong to {sidecars.rivals(photo)[0]}; if it is this photo's, copy it to"
             f" {Path(photo).name}.xmp"

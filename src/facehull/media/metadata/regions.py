@@ -11,6 +11,9 @@ _LOOSEST = 16
 """A tag may have this many times its face's area. Some programs tag the whole picture."""
 
 
+_LARGEST_HEAD = 0.5
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
     name: str
@@ -26,6 +29,12 @@ def face_in(region: Matrix, faces: Sequence[Matrix]) -> int | None:
     if len(inside) > 1:
         inside = [row for row in inside if _holds_centre(faces[row], region)]
     return inside[0] if len(inside) == 1 and _area(region) <= _LOOSEST * _area(faces[inside[0]]) else None
+
+
+def is_around_a_head(region: Matrix, faces: Sequence[Matrix]) -> bool:
+    """Whether a region that means none of these boxes may mean a face that was not found."""
+    is_free = not any(_holds_centre(region, face) for face in faces)
+    return is_free and bool((region[2:] > region[:2]).all()) and _area(region) <= _LARGEST_HEAD
 
 
 def is_same_place(first: Matrix, second: Matrix) -> bool:

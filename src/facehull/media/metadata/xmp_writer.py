@@ -10,34 +10,54 @@ import numpy as np
 
 from facehull.arrays import Matrix
 from facehull.files import write_file
-from facehull.media import rdf
-from facehull.media.photo import Metadata, embedded_xmp, metadata_of
-from facehull.media.regions import Region, face_in, is_same_place, reoriented
-from facehull.media.sidecar_files import Sidecars
-from facehull.media.xmp import RECORD, Packet, Tag, Written
+from facehull.media.metadata import rdf
+from facehull.media.metadata.regions import Region, face_in, is_same_place, reoriented
+from facehull.media.metadata.sidecar_files import Sidecars
+from facehull.media.metadata.xmp import RECORD, Packet, Tag, Written
+from facehull.media.photo import Metadata, embedded_in, metadata_of
 from facehull.names import name_key
 
 _KEYWORDS = ("dc:subject", "Iptc4xmpExt:PersonInImage")
+_CLAIM = "photoshop:SidecarForExtension"
 _NORMALISED = {"stArea:unit": "normalized"}
 
 
 def write_regions(
     photo: str, faces: Sequence[Region], sidecars: Sidecars, only: Collection[str] | None = None
-) -> Path | None:
-    """`faces` are all of the photo's, with or without a name. Gives the sidecar, if it changed.
+) -> list[Path]:
+    """`faces` are all of the photo's, with or without a name. Gives the sidecars that changed.
 
     With `only`, a face that facehull has not tagged before is tagged only if its name's key is one of these.
     """
-    existing = sidecars.of(photo)
     wanted = [bool(face.name) and (only is None or name_key(face.name) in only) for face in faces]
-    packet = Packet.of(existing or b"")
+    return [sidecar for sidecar in sidecars.for_writing(photo) if _write_faces(Path(photo), sidecar, faces, wanted)]
+
+
+def write_people(
+    clip: str, names: Sequence[str], sidecars: Sidecars, only: Collection[str] | None = None
+) -> list[Path]:
+    """The same for a clip, whose people get keywords and no regions."""
+    written = []
+    for sidecar in sidecars.for_writing(clip):
+        packet = _packet_at(sidecar)
+        listed = {name for names in packet.keywords.values() for name in names}
+        due = [rdf.writable(name) for name in names if only is None or name_key(name) in only or name in listed]
+        _withdraw(packet)
+        if (keywords := _add_keywords(packet.document, due)) != packet.keywords:
+            _save(packet.document, [], keywords, sidecar, Path(clip))
+            written.append(sidecar)
+    return written
+
+
+def _write_faces(photo: Path, sidecar: Path, faces: Sequence[Region], wanted: Sequence[bool]) -> bool:
+    packet = _packet_at(sidecar)
     before = [tag.written for tag in packet.tags() if tag.is_own and tag.written]
     if not (any(wanted) or before or packet.regions or packet.keywords):
-        return None
-    metadata, document = metadata_of(Path(photo)), packet.document
+        return False
+    metadata, document = metadata_of(photo), packet.document
     names = {rdf.writable(face.name) for face in faces}
     overruled = [each for each in _withdraw(packet) if each.name is None or each.name in names]
-    _take_over(document, Path(photo), metadata)
+    _take_over(document, photo, metadata)
     boxes = [reoriented(face.box, metadata.orientation, to_upright=False) for face in faces]
     tags, written = sorted(Packet(document, [], {}).tags(), key=lambda tag: bool(tag.name)), []
     listed, agreed = {name for names in packet.keywords.values() for name in names}, []
@@ -51,14 +71,24 @@ def write_regions(
         elif tag and name and name.casefold() == tag.name.casefold() and (is_due or name in listed):
             agreed.append(name)
     keywords = _add_keywords(document, [*(each.name for each in written if each.name), *agreed])
-    record = [*written, *overruled], keywords
-    if record == (packet.regions, packet.keywords) and (packet.regions or not before):
-        return None
-    if any(record):
-        rdf.add_property(document, RECORD, text=json.dumps(record))
-    sidecar = sidecars.for_writing(photo)
-    write_file(sidecar, rdf.serialise(document), like=existing or Path(photo))
-    return sidecar
+    regions = [*written, *overruled]
+    if (regions, keywords) == (packet.regions, packet.keywords) and (packet.regions or not before):
+        return False
+    _save(document, regions, keywords, sidecar, photo)
+    return True
+
+
+def _packet_at(sidecar: Path) -> Packet:
+    return Packet.of(sidecar if sidecar.exists() else b"")
+
+
+def _save(document: Document, regions: list[Written], keywords: dict[str, list[str]], sidecar: Path, of: Path) -> None:
+    if regions or keywords:
+        rdf.add_property(document, RECORD, text=json.dumps([regions, keywords]))
+    if sidecar.stem == of.stem and not sidecar.exists():
+        rdf.drop_field(document.documentElement, _CLAIM)
+        rdf.add_property(document, _CLAIM, text=of.suffix[1:].upper())
+    write_file(sidecar, rdf.serialise(document), like=sidecar if sidecar.exists() else of)
 
 
 def _withdraw(packet: Packet) -> list[Written]:
@@ -81,10 +111,11 @@ def _withdraw(packet: Packet) -> list[Written]:
 
 def _take_over(document: Document, photo: Path, metadata: Metadata) -> None:
     """Programs that find a sidecar, or one property in it, no longer look at the photo's own."""
-    embedded, is_new = Packet.of(embedded_xmp(photo)), rdf.is_empty(document)
+    within = embedded_in(photo)
+    embedded, is_new = Packet.of(within.xmp), rdf.is_empty(document)
     _withdraw(embedded)
     if not rdf.find(embedded.document, "dc:subject"):
-        for keyword in metadata.keywords:
+        for keyword in within.keywords:
             rdf.append_item(embedded.document, "dc:subject", rdf.writable(keyword))
     if metadata.rating and not rdf.field(embedded.document.documentElement, "xmp:Rating"):
         rdf.add_property(embedded.document, "xmp:Rating", text=str(metadata.rating))

@@ -11,6 +11,11 @@ _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "dc": "http://purl.org/dc/elements/1.1/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
     "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "stArea": "http://ns.adobe.com/xmp/sType/Area#",
@@ -86,6 +91,12 @@ def list_in(element: Any) -> Element:
 
 def items_of(document: Document, name: str) -> list[Any]:
     return [item for element in find(document, name) for item in find(element, "rdf:li")]
+
+
+def texts_in(document: Document, name: str) -> list[str]:
+    """The items of a property, or its one plain value."""
+    texts = [*map(text_of, items_of(document, name)), field(document.documentElement, name)]
+    return list(filter(None, texts))
 
 
 def append_item(document: Document, name: str, text: str) -> None:

@@ -1,0 +1,56 @@
+"""Finding a place again in a picture that has been cropped, resized, turned or mirrored, by the crop that was kept."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from facehull.arrays import Matrix, Pixels
+from facehull.face import Crop
+from facehull.media.photo import decode_crop
+from facehull.vision.crops import detection_in
+from facehull.vision.detection import window
+
+SURELY_THERE = 0.85
+"""A normalised correlation."""
+_PATTERN_SIDE, _LARGEST_SEARCHED, _SMALLEST_PATTERN = 40, 1200, 8
+_SURROUNDINGS = 0.2
+_FLAT = 2.0
+"""In grey levels: a pattern that varies less would match anywhere."""
+
+
+def relocate(crop: Crop, box: Matrix, old_side: int, pixels: Pixels) -> Matrix | None:
+    """Where that box of a picture with this longer side is now, if that is sure."""
+    picture, inner = cv2.cvtColor(decode_crop(crop.jpeg), cv2.COLOR_RGB2GRAY), detection_in(crop).box.reshape(2, 2)
+    extent = inner[1] - inner[0]
+    pattern = picture[
+        window(inner[0] - _SURROUNDINGS * extent, inner[1] + _SURROUNDINGS * extent, picture.shape[::-1])[1]
+    ]
+    grey, size = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), box[2:] - box[:2]
+    if pattern.std() < _FLAT:
+        return None
+    # Cropping keeps the scale. If it was resized too, what is left has filled the new size.
+    zooms = (1.0, *(max(grey.shape) / old_side * 1.08**step for step in range(-3, 10)))
+    best, found = 0.0, None
+    for zoom in zooms:
+        for score, centre, is_turned in _matches(grey, pattern, zoom * size.max() / extent.max()):
+            half = zoom * (size[::-1] if is_turned else size) / 2
+            best, found = (score, np.concatenate([centre - half, centre + half])) if score > best else (best, found)
+        if best > (1 + SURELY_THERE) / 2:
+            break
+    return found if best >= SURELY_THERE else None
+
+
+def _matches(grey: Pixels, pattern: Pixels, scale: float) -> Iterator[tuple[float, Matrix, bool]]:
+    """For the pattern at that scale, each way up and mirrored: its best score, where, and whether it is on its side."""
+    shrinking = min(_PATTERN_SIDE / (scale * max(pattern.shape)), _LARGEST_SEARCHED / max(grey.shape), 1)
+    if scale * shrinking * min(pattern.shape) < _SMALLEST_PATTERN or shrinking * min(grey.shape) < _SMALLEST_PATTERN:
+        return
+    small = cv2.resize(grey, None, fx=shrinking, fy=shrinking, interpolation=cv2.INTER_AREA)
+    sought = cv2.resize(pattern, None, fx=scale * shrinking, fy=scale * shrinking, interpolation=cv2.INTER_AREA)
+    margin = max(sought.shape) // 2
+    padded = cv2.copyMakeBorder(small, *[margin + 1] * 4, cv2.BORDER_REPLICATE)
+    for turns in range(4):
+        for view in (np.rot90(sought, turns), np.rot90(sought[:, ::-1], turns)):
+            _, score, _, corner = cv2.minMaxLoc(cv2.matchTemplate(padded, view.copy(), cv2.TM_CCOEFF_NORMED))
+            yield score, (np.array(corner) - margin - 1 + np.array(view.shape[::-1]) / 2) / shrinking, turns % 2 == 1
