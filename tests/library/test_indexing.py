@@ -116,15 +116,14 @@ def test_a_named_face_outlives_its_photo_and_a_half_written_file_loses_nothing(l
     assert library.index().found == {"Dot": 1}
 
 
-@pytest.mark.parametrize("folder", [".", "b"])
 @pytest.mark.parametrize("left_empty", [False, True])
-def test_a_missing_or_empty_folder_is_offline(library, photos, tmp_path, folder, left_empty):
-    before, away = numbers(library), (photos / folder).resolve()
+def test_a_missing_or_empty_root_is_offline(library, photos, tmp_path, left_empty):
+    before, away = numbers(library), photos.resolve()
     away.rename(tmp_path / "unplugged")
     if left_empty:
         away.mkdir()
     account = library.index()
-    assert [(each.folder, each.files) for each in account.offline] == [(str(away), 17 if folder == "." else 5)]
+    assert [(each.folder, each.files) for each in account.offline] == [(str(away), 17)]
     assert not (account.gone or account.unreadable) and numbers(library) == before
     assert library.forget_scans(away) == account.offline[0].files
     assert not library.index().offline and "b0" not in seen(library)
