@@ -125,12 +125,13 @@ def test_a_person_may_be_several_groups(gallery, tmp_path):
     assert names(gallery) == {"a": {"Ada"}, "y": {"Ada"}, "b": {"Bob"}}
 
 
-def test_a_slight_likeness_will_do_where_the_name_is_listed(gallery, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("scene", "name"), [("x:a", "Ada"), ("x:b", None), ("x:", None)])
+def test_a_slight_likeness_will_do_where_the_name_is_listed(gallery, tmp_path, monkeypatch, scene, name):
     look_of = made_up._look_of
-    faintly = {"x": 0.4 * look_of("a") + 0.92 * look_of("x"), "w": 0.4 * look_of("a") + 0.92 * look_of("w")}
+    faintly = {"x": 0.35 * look_of("a") + 0.9 * look_of("x")}
     monkeypatch.setattr(made_up, "_look_of", lambda letter: faintly.get(letter, look_of(letter)))
-    gallery.index(album(tmp_path / "p", "a a a a b b b b xy:a w:b"))
-    assert [seen(gallery)[token].name for token in ("x8", "y8", "w9")] == ["Ada", None, None]
+    gallery.index(album(tmp_path / "p", " ".join([scene, *"abcdefgh" * 4])))
+    assert seen(gallery)["x0"].name == name
 
 
 def test_what_the_user_has_said_stands(gallery, tmp_path):

@@ -206,3 +206,23 @@ def test_a_kill_leaves_the_old_gallery_or_the_new(copy_of, released):
             assert describe(gallery) == released[1]
         check_integrity(old)
     assert formats == {(2,), (3,)}
+
+
+DATED_AND_NESTED = """
+import json
+from facehull import Gallery
+with Gallery("g.db") as gallery:
+    print(json.dumps([file.taken for file in gallery.group("album").files]))
+"""
+
+
+def test_dates_and_names_come_without_a_search_and_no_unplugged_folder_is_dropped(models, orl, tmp_path):
+    copy_photos(tmp_path, {"album/IMG-20190714-": orl[0][:3], "album/usb/": orl[1][:2]})
+    for photo in (tmp_path / "album").glob("IMG*"):
+        Path(f"{photo}.json").write_text(json.dumps({"photoTakenTime": {}, "people": [{"name": "Ada"}]}))
+    assert not any(taken.startswith("2019") for taken in run_released("0.2.0", DATED_AND_NESTED, tmp_path))
+    (tmp_path / "album/usb").rename(tmp_path / "unplugged")
+    with Gallery(tmp_path / "g.db") as gallery:
+        for account in (gallery.index(), gallery.index()):
+            assert (account.searched, account.gone, [each.files for each in account.offline]) == (0, 0, [2])
+        assert [file.taken[:10] for file in gallery.find("Ada")] == ["2019-07-14"] * 3

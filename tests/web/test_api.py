@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from clients import client_of, finished, uploads
+from clients import client_of, finished, uploads, wait_for_jobs
 from helpers import records, run
 
 from benchmarks.compose import texture, write_clip
@@ -110,3 +110,14 @@ def test_groups_and_searches_have_one_scope_and_one_kind_of_path(neural_gallery,
         found = {file["source"] for file in client.get("/api/find?name=p0").json()}
         assert {face["source"] for face in client.get(f"/api/groups/{group['number']}").json()["faces"]} == found
         assert {face["source"] for face in group["faces"]} == found > {str(tmp_path / "album/new.pgm")}
+
+
+def test_an_exclusion_is_given_with_an_index_and_lasts(classic_gallery, orl, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name, photo in (("a.pgm", orl[0][5]), ("private.pgm", orl[1][5])):
+        shutil.copy(photo, folder / name)
+    with client_of(folder, "--no-watch", "--gallery", classic_gallery) as client:
+        wait_for_jobs(client)
+        assert client.post("/api/index?include=never").status_code == 422
+        assert finished(client, client.post("/api/index?exclude=priv*").json())["result"]["excluded"] == 1
+        assert finished(client, client.post("/api/index").json())["result"]["exclusions"] == ["priv*"]

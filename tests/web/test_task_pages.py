@@ -1,6 +1,7 @@
 """Review, Search and Identify, in Chromium."""
 
 import io
+import json
 import shutil
 
 import numpy as np
@@ -147,3 +148,23 @@ def test_a_job_outlives_its_page_shows_progress_and_can_be_cancelled(app, album,
     expect(job).to_contain_text("Cancelled. Nothing was kept.")
     app.page.reload()
     expect(app.tiles.locator("b")).to_have_text(["Mia, Zoë"])
+
+
+def test_imported_names_are_told_and_unclear_ones_offered(open_app, models, orl, tmp_path):
+    (folder := tmp_path / "takeout").mkdir()
+    app = open_app(folder, "--gallery", tmp_path / "g.db")
+    for turn in range(3):
+        for name, listed, people in (("ada", ["Ada"], [0]), ("both", ["Gus", "<b>Hana"], [1, 2])):
+            fields = {"photoTakenTime": {}, "people": [{"name": each} for each in listed]}
+            (folder / f"{name}{turn}.jpg.json").write_text(json.dumps(fields))
+            save(side_by_side(*(orl[person][turn] for person in people)), folder / f"{name}{turn}.jpg")
+    expect(app.page.get_by_text("Took names from Google Takeout")).to_be_visible(timeout=40_000)
+    app.shows("The names of 2 groups are unclear")
+    app.page.goto(f"{app.page.url.split('#')[0]}#review")
+    app.shows("Other programs have these names")
+    app.assert_fits()
+    for name in ("Gus", "<b>Hana"):
+        app.button(name).press("Enter")
+        expect(app.notice).to_contain_text(f"Named {name}")
+        expect(app.button(name)).to_have_count(0)
+    assert app.names() == ["<b>Hana", "Ada", "Gus"]

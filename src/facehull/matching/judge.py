@@ -148,12 +148,15 @@ class Judge:
         return self.matcher.likeness(descriptors, person) >= Scale(self.matcher.strangers).bar()
 
     def picks_out(self, faces: Sequence[Matrix], person: int) -> int | None:
-        """Which of these faces is the person who is said to be among them, if one is and no other may be."""
-        scores = np.array([self.matcher.likeness(face, person) for face in faces])
-        passing = np.flatnonzero(scores >= Scale(self.matcher.strangers, len(faces)).bar()).tolist()
-        rows = [
-            row for row in passing if not self.matcher.refuses(self.matcher.vectors(faces[row]), person, scores[row])
-        ]
+        """Which of these faces is the person who is said to be among them, if just one might be.
+
+        A stranger gets the name only if that person was not found, which is rare, and then one time in ten.
+        """
+        bar, rows = Scale(self.matcher.strangers, len(faces)).bar(Level.MIGHT_BE), []
+        for row, face in enumerate(faces):
+            score = self.matcher.likeness(face, person)
+            if score >= bar and not self.matcher.refuses(self.matcher.vectors(face), person, score):
+                rows.append(row)
         return rows[0] if len(rows) == 1 else None
 
     def twins(self) -> Iterator[tuple[int, int, float]]:

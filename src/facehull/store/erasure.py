@@ -154,9 +154,13 @@ def erase_person(connection: Connection, person: int) -> None:
 
 
 def leave_no_trace(connection: Connection) -> None:
-    """Note that the file has to be rewritten, in the transaction that makes it so."""
     drop_if_empty(connection)
     write_value(connection, "erasures", token())
+    ask_for_rewrite(connection)
+
+
+def ask_for_rewrite(connection: Connection) -> None:
+    """Note that the file has to be rewritten, in the transaction that makes it so."""
     write_value(connection, "scrub", token())
 
 

@@ -63,7 +63,7 @@ def drop_what_has_gone(session: Session, survey: Survey, counts: Counter[str]) -
             files.drop_locations(connection, [*gone, *survey.excluded])
             erasure.sweep(connection)
             if counts["excluded"]:
-                erasure.leave_no_trace(connection)
+                erasure.ask_for_rewrite(connection)
     if counts["excluded"]:
         session.database.finish_erasing()
     seen = {disks.parent_of(path) for path in survey.entries if not is_in_memory(path)}
