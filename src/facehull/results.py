@@ -285,6 +285,8 @@ class Indexed:
     """Files that were taken out of the library, since they are excluded now."""
     exclusions: tuple[str, ...] = ()
     """The patterns and forgotten paths that are in force."""
+    unmatched: tuple[str, ...] = ()
+    """Those of the patterns that match nothing."""
     lost_boxes: tuple[Problem, ...] = ()
     """Boxes that the user drew, and that an edit has left no place for."""
 

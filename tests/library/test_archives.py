@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
@@ -11,7 +13,10 @@ from PIL import Image, PngImagePlugin
 
 import facehull
 from facehull import Gallery
+from facehull.library.intake import indexing
 from facehull.media.sources import Item
+from facehull.results import Offline
+from facehull.store import roots
 
 
 @pytest.fixture
@@ -265,3 +270,103 @@ def test_marked_folders_and_nextclouds_previews_stay_out(library, photos):
     account = library.index()
     assert (account.new, account.excluded) == (1, 5) and seen(library).keys() & {"b0", "e0", "e1"} == {"e1"}
     assert library.index(photos / "b").new == 5 and library.index(photos).excluded == library.index().excluded == 0
+
+
+def plug_in(tmp_path, link):
+    for number in range(4):
+        write_photo(tmp_path / f"disk/{number}.png", f"z{number}")
+    link.symlink_to(tmp_path / "disk")
+
+
+def unplug(tmp_path):
+    (tmp_path / "disk").rename(tmp_path / "away")
+    (tmp_path / "disk").mkdir()
+
+
+def test_a_disk_is_known_though_its_first_index_was_interrupted(library, photos, tmp_path):
+    plug_in(tmp_path, photos / "nas")
+    with patch.object(indexing, "drop_what_has_gone", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        library.index()
+    unplug(tmp_path)
+    assert library.index().offline == (Offline(str(photos / "nas"), 4),)
+
+
+def test_one_sub_folder_says_nothing_of_the_disks_in_a_migrated_root(library, photos, tmp_path):
+    plug_in(tmp_path, photos / "nas")
+    library.index()
+    with closing(sqlite3.connect(library.path)) as connection:
+        connection.executescript("DELETE FROM roots WHERE NOT is_given; UPDATE roots SET mark = NULL")
+    unplug(tmp_path)
+    library.index(photos / "a")
+    assert library.index().offline == (Offline(str(photos / "nas"), 4),)
+
+
+def test_a_copy_of_an_offline_file_is_no_move(library, photos, tmp_path):
+    plug_in(tmp_path, photos / "nas")
+    library.index()
+    unplug(tmp_path)
+    library.index()
+    shutil.copy(tmp_path / "away/0.png", photos / "copy.png")
+    account = library.index()
+    assert (account.copied, account.offline[0].files) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["photos/c", "photos/c/*", "photos/c/*.png", "[old] scans", os.fsdecode(b"photos/c/priv\xe9")]
+)
+def test_exclusions_as_people_type_them(library, photos, monkeypatch, pattern):
+    monkeypatch.chdir(photos.parent)
+    inner = pattern if "[" in pattern else pattern[9:] if "priv" in pattern else ""
+    write_photo(photos / "c" / inner / "z.png", "z0")
+    assert library.index(photos, exclude=pattern).unmatched == () and "z0" not in seen(library)
+
+
+def test_a_path_is_excluded_from_the_root_that_holds_it(library, photos):
+    library.index(photos / "b", exclude=photos / "c")
+    library.index()
+    assert "c0" not in seen(library)
+
+
+def test_a_pattern_that_matches_nothing_is_reported(library):
+    assert library.index(exclude=["c", "Screenshot"]).unmatched == ("Screenshot",)
+
+
+@pytest.mark.parametrize("leave_out", [Gallery.forget_scans, lambda gallery, path: gallery.index(exclude=path)])
+def test_what_is_left_out_stays_so_when_a_folder_above_it_is_renamed(library, photos, leave_out):
+    write_photo(photos / "c/private/0.png", "z0")
+    library.index()
+    leave_out(library, photos / "c/private")
+    (photos / "c").rename(photos / "renamed")
+    for _ in range(2):
+        account = library.index()
+        assert (account.new, account.unmatched, len(account.exclusions)) == (0, (), 1)
+    library.index(include=photos / "renamed/private")
+    assert "z0" in seen(library)
+
+
+def test_a_root_is_followed_into_a_new_folder_with_its_exclusions(library, photos, tmp_path):
+    library.index(exclude="c")
+    (tmp_path / "new/pictures").mkdir(parents=True)
+    photos.rename(tmp_path / "new/pictures" / photos.name)
+    account = library.index(tmp_path / "new")
+    assert (account.new, account.searched, library.index().offline) == (0, 0, ()) and "c0" not in seen(library)
+
+
+def test_a_root_may_move_to_the_top_of_a_drive(library, photos):
+    with closing(sqlite3.connect(library.path)) as connection:
+        roots.move_root(connection, bytes(photos), b"/")
+        assert roots.given_roots(connection) == [b"/"] and b"/c/0.png" in dict(roots.stamps_within(connection, b"/"))
+
+
+def test_an_original_that_returns_after_an_edit_has_its_bystanders(library, photos):
+    original = write_photo(photos / "z.png", "y0", "z0").read_bytes()
+    library.index()
+    library.name("Dad", faces=[seen(library)["y0"].id])
+    library.remove("Dad")
+    write_photo(photos / "z.png", "y0", "z0", edit=1)
+    library.index()
+    (photos / "original.png").write_bytes(original)
+    assert [len(file.appearances) for file in library.group([photos / "z.png", photos / "original.png"]).files] == [
+        1,
+        1,
+    ]

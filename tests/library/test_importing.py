@@ -1,7 +1,9 @@
 """Names without boxes and dates, from other programs' files."""
 
+import contextlib
 import json
 import os
+import sqlite3
 
 import made_up
 import pytest
@@ -9,6 +11,8 @@ from made_up import seen, write_photo
 
 import facehull
 from facehull import Gallery
+from facehull.files import stamp_of
+from facehull.library.intake import importing
 
 NAMES = dict(zip("abcdefgh", ("Ada", "Bob", "Cleo", "Dev", "Elke", "Femi", "Gus", "Hana"), strict=True))
 SIDECAR = (
@@ -146,7 +150,83 @@ def test_what_the_user_has_said_stands(gallery, tmp_path):
     assert names(gallery) == {"a": {"Mum"}, "z": {None}, "b": {None}, "c": {None}, "d": {"Dev"}} and not offers(gallery)
     gallery.rename("Dev", "Devi")
     gallery.index(album(folder, "y:d y:d y:d", first=20))
-    assert names(gallery)["y"] == {"Devi"}
+    assert names(gallery)["y"] == {None} and offers(gallery) == [["Dev", "Devi"]]
+
+
+@pytest.mark.parametrize(
+    ("correct", "offered"), [(lambda g: g.rename("Ada", "Bob"), ["Ada", "Bob"]), (lambda g: g.unname("Ada"), ["Ada"])]
+)
+def test_a_name_that_was_placed_wrongly_draws_nobody_else_to_that_person(gallery, tmp_path, correct, offered):
+    gallery.index(folder := album(tmp_path / "p", "b:a b:a"))
+    correct(gallery)
+    gallery.index(album(folder, "a a a a a a", first=10))
+    faces = seen(gallery)
+    assert faces["a10"].group != faces["b0"].group and offers(gallery) == [offered]
+
+
+def test_a_baby_who_is_not_found_does_not_give_her_name_to_her_mother(gallery, tmp_path):
+    gallery.index(folder := album(tmp_path / "p", "a " * 20 + "a:c a:c"))
+    gallery.index(album(folder, "c c c c", first=100))
+    assert names(gallery) == {"a": {"Ada"}, "c": {"Cleo"}}
+
+
+def test_an_undone_import_stays_so_when_its_files_return_or_are_edited(gallery, tmp_path):
+    folder = album(tmp_path / "p/s", "a a a b b b")
+    gallery.index([write_photo(tmp_path / "p/z.png", "z0").parent])
+    gallery.undo()
+    for old, new in ((folder, tmp_path / "out"), (tmp_path / "out", folder)):
+        old.rename(new)
+        gallery.index()
+    for number in range(3):
+        write_photo(folder / f"{number}.png", f"a{number}", edit=1)
+    assert gallery.index().changed == 3 and gallery.people() == []
+
+
+@pytest.mark.parametrize("scenes", ["gh:g gh:g gh:g gh:g", "gh gh gh gh"])
+def test_the_unplaced_name_of_someone_erased_goes_to_nobody(gallery, tmp_path, scenes):
+    gallery.index(folder := album(tmp_path / "p", scenes))
+    gallery.name("Dad", groups=[seen(gallery)["g0"].group])
+    gallery.remove("Dad")
+    gallery.index(album(folder, "c c c g g g", first=10))
+    assert names(gallery) == {"c": {"Cleo"}, "g": {None}, "h": {None}} and b"Gus" not in gallery.path.read_bytes()
+
+
+def test_a_name_may_be_given_during_an_import(gallery, tmp_path, monkeypatch):
+    gallery.index(folder := album(tmp_path / "p", "z: z: z:"))
+    group, name = seen(gallery)["z0"].group, importing.Importing._name
+
+    def after_the_user(*arguments):
+        gallery.name("Ada", groups=[group])
+        name(*arguments)
+
+    monkeypatch.setattr(importing.Importing, "_name", after_the_user)
+    gallery.index(album(folder, "a a a", first=10))
+    assert [person.name for person in gallery.people()] == ["Ada"] and names(gallery)["a"] == {"Ada"}
+
+
+def test_a_circle_of_people_is_no_name(gallery, tmp_path):
+    for number in range(3):
+        in_xmp("lr:hierarchicalSubject", "People|")(write_photo(tmp_path / f"p/{number}.png", f"a{number}"), ["Family"])
+    assert gallery.index(tmp_path / "p").imported == {}
+
+
+def test_photos_whose_long_names_begin_alike_do_not_share_their_json(gallery, tmp_path):
+    start = "Familienfeier bei Oma und Opa in Hamburg 2019 - Foto "
+    for number in (1, 2):
+        write_photo(tmp_path / f"p/{start}{number}.png", f"a{number}")
+    fields = {"title": f"{start}1.png", "photoTakenTime": {"timestamp": "1000000000"}}
+    (tmp_path / f"p/{start[:46]}.json").write_text(json.dumps(fields))
+    assert [file.taken[:4] == "2001" for file in gallery.group(tmp_path / "p").files] == [True, False]
+
+
+def test_a_read_only_gallery_is_used_as_it_is_when_notes_have_changed(gallery, tmp_path):
+    gallery.index(folder := album(tmp_path / "p", "a a a"))
+    takeout(folder / "0.png", ["Ada", "Bob"], seconds=1)
+    with contextlib.closing(sqlite3.connect(gallery.path)) as connection, connection:
+        query = "UPDATE locations SET stamp = ? WHERE path = ?"
+        connection.execute(query, (stamp_of(noted := next(folder.glob("0.png.*"))), bytes(noted)))
+    gallery.path.chmod(0o400)
+    assert len(gallery.group(folder).files) == 3
 
 
 def test_a_plain_keyword_counts_only_if_it_is_someones_name(gallery, tmp_path):
@@ -159,6 +239,15 @@ def test_facehulls_own_names_are_not_read_back(library, photos):
     library.name("Ada", groups=[1])
     facehull.write_sidecars(library)
     assert library.index().imported == {}
+
+
+def test_another_gallery_takes_those_names_over_and_does_not_wipe_them(library, photos, tmp_path):
+    library.name("Ada", groups=[1])
+    written = facehull.write_sidecars(library).written
+    with Gallery(tmp_path / "second.db") as second:
+        assert facehull.write_sidecars(second, photos).written == () and names(second)["a"] == {"Ada"}
+        second.rename("Ada", "Eva")
+        assert facehull.write_sidecars(second).written == written and second.index().imported == {}
 
 
 def test_an_erased_name_does_not_come_back_until_the_user_gives_it(gallery, tmp_path):

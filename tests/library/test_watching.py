@@ -113,3 +113,21 @@ def test_a_gallery_among_the_photos_and_a_link_that_loops_set_nothing_off(search
 def test_only_folders_can_be_watched(library, photos):
     with pytest.raises(facehull.UsageError, match="only folders"):
         next(library.watch(photos / "both.png"))
+
+
+def test_a_link_that_loops_hides_nothing(library, photos, accounts):
+    def change():
+        (photos / "c/loop").symlink_to("loop")
+        write_photo(photos / "c/new/0.png", "z0")
+
+    after(accounts, change, lambda: "z0" in seen(library))
+    assert "c0" in seen(library)
+
+
+def test_a_root_within_a_root_is_still_watched_when_it_is_none_any_more(library, photos, accounts):
+    library.index(inner := write_photo(photos / "inner/0.png", "y0").parent)
+    after(accounts, lambda: write_photo(photos / "x.png", "x0"), lambda: "x0" in seen(library))
+    library.name("Dad", faces=[seen(library)["y0"].id])
+    library.remove("Dad")
+    after(accounts, lambda: write_photo(inner / "1.png", "z0"), lambda: "z0" in seen(library))
+    assert "y0" not in seen(library)

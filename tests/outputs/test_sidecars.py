@@ -9,8 +9,10 @@ from PIL import Image, ImageOps
 import facehull
 from facehull import Gallery
 from facehull.media.metadata import xmp, xmp_writer
+from facehull.media.metadata.notes import NoteReader
 from facehull.media.metadata.regions import Region, face_in
 from facehull.media.metadata.sidecar_files import Sidecars
+from facehull.media.times import Dating
 
 LIGHTROOM = """<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -261,3 +263,33 @@ def test_the_awkward_sidecars(models, data, tmp_path, exiftool):
     assert sorted(regions_in(exiftool(folder / "unnamed-first/a.jpg.xmp"))) == ["p01", "p02"]
     assert [regions_in(exiftool(folder / f"same-stem/a.{kind}.xmp")) for kind in ("jpg", "png")] == [["p01"], ["p02"]]
     assert (folder / "same-stem/a.xmp").read_bytes() == (data / "awkward/xmp/same-stem/a.xmp").read_bytes()
+
+
+def test_what_was_only_copied_into_a_sidecar_does_not_hide_corrections_to_the_photo(blank):
+    def save(name, year):
+        date = f'rdf:about="" xmlns:exif="http://ns.adobe.com/exif/1.0/" exif:DateTimeOriginal="{year}-01-01"'
+        packet = AS_RELEASED.replace("Wrong", name).replace("0.600000", "0.6").replace('rdf:about=""', date)
+        Image.new("L", (80, 40)).save(blank, xmp=packet.encode())
+
+    def noted():
+        notes = NoteReader(Sidecars()).read(str(blank), is_clip=False)
+        return [region.name for region in notes.regions], notes.times[Dating.SIDECAR]
+
+    save("Carl", 2020)
+    sidecar = write(blank, ("Carl", LEFT), ("Ada", RIGHT))
+    save("Karl", 1985)
+    assert noted() == (["Karl"], None)
+    edit(sidecar, "2020", "1990")
+    edit(sidecar, 'Name="Carl"', 'Name="Charles"')
+    assert noted() == (["Charles"], "1990-01-01T00:00:00")
+
+
+def test_tags_whose_import_was_undone_are_taken_again_on_request(neural_gallery, couple):
+    photo, sidecar = couple
+    sidecar.write_text(LIGHTROOM, encoding="utf-8")
+    with Gallery(neural_gallery) as gallery:
+        gallery.index(photo.parent)
+        gallery.undo()
+        assert (gallery.index().tagged, gallery.index(photo.parent, again=True).tagged) == (0, 1)
+        gallery.reject("Zoë", photo)
+        assert gallery.index(photo.parent, again=True).tagged == 0

@@ -15,7 +15,7 @@ from helpers import names, run
 import facehull
 from benchmarks.kills import check_integrity
 from facehull import Gallery
-from facehull.store import database
+from facehull.store import backups, database
 from facehull.store.database import Database
 
 
@@ -149,3 +149,22 @@ def test_no_other_connection_can_write_during_a_checkpoint(classic_gallery, monk
             with store.writing() as connection:
                 connection.execute("INSERT OR REPLACE INTO settings VALUES ('filling', randomblob(2000000))")
         assert could_write == [False] * 5 and Path(f"{classic_gallery}-wal").stat().st_size < 5_000_000
+
+
+def test_a_restored_gallery_never_has_the_mark_that_disowns_its_log(tmp_path, monkeypatch):
+    """Not for a moment, since a kill may come at any."""
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as source, source:
+        source.executescript("CREATE TABLE settings (key, value); INSERT INTO settings VALUES ('backup', 1)")
+    statements, connect = [], sqlite3.connect
+
+    def traced(path, *arguments, **options):
+        connection = connect(path, *arguments, **options)
+        connection.set_trace_callback(statements.append if path == tmp_path / "g.db" else None)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    with closing(connect(tmp_path / "backup.db")) as source:
+        backups._copy(source, tmp_path / "g.db")
+    with closing(connect(tmp_path / "g.db")) as restored:
+        assert restored.execute("SELECT * FROM settings").fetchall() == []
+    assert statements and all(statement.startswith("PRAGMA") for statement in statements)

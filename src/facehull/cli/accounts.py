@@ -60,6 +60,8 @@ def _advise(account: Indexed) -> None:
         )
     if account.exclusions:
         say(f"Excluded: {', '.join(account.exclusions)}. `--include` takes that back.")
+    if account.unmatched:
+        say(f"Nothing matches {' or '.join(map(repr, account.unmatched))}, so nothing was left out for that.")
     if account.tagged or account.placed:
         say("`facehull undo` takes the imported names back.")
     if account.unclear[_MOST_LISTED:]:

@@ -58,6 +58,7 @@ def find(
                 gallery.index()
             files = gallery.find(name or "", paths or None, alone=alone, limit=top, **filters)
         to_tag = gallery.group(paths or None, remember=not no_memory) if xmp else None
+        identity = gallery.identity
     found = [file for file in files if file.appearances]
     if only_paths:
         _print_paths(files)
@@ -67,7 +68,7 @@ def find(
     say(_summary("That face" if like else name or "", found, is_filtered, top) + (_advice(found, top) if like else ""))
     if doubted := sum(seen.label == "is" and bool(seen.set_aside) for file in found for seen in file.appearances):
         say(f"{count(doubted, 'of these faces is', 'of these faces are')} set aside; see `facehull check`.")
-    problems = tag_files(to_tag, name) if to_tag else ()
+    problems = tag_files(to_tag, identity, name) if to_tag else ()
     if folder := copy or link:
         from facehull.outputs.delivery import deliver
 

@@ -78,7 +78,7 @@ def group(
             overview = gallery.groups()
             _print_groups(overview.groups, overview.files, overview.loose)
             return
-        grouping = gallery.group(paths or None, remember=not no_memory)
+        grouping, identity = gallery.group(paths or None, remember=not no_memory), gallery.identity
         if sheets:
             from facehull.outputs.sheets import write_sheets
 
@@ -90,7 +90,7 @@ def group(
         print_files(results, grouping.files)
     _print_groups(grouping.groups, len(grouping.files), loose, table=results.is_table)
     say_passed_over(grouping.passed_over)
-    finish((xmp and tag_files(grouping)) or any(file.error for file in grouping.files))
+    finish((xmp and tag_files(grouping, identity)) or any(file.error for file in grouping.files))
 
 
 @commands.add(*o.GALLERY, *o.FORMATS)
@@ -135,10 +135,10 @@ def _print_groups(groups: Sequence[Person], files: int, loose: int, *, table: bo
     say(f"{count(len(groups), 'group')} in {count(files, 'file')}; {count(loose, 'face')} in no group.")
 
 
-def tag_files(grouping: Grouping, only: str | None = None) -> Sequence[Problem]:
+def tag_files(grouping: Grouping, gallery: str | None, only: str | None = None) -> Sequence[Problem]:
     from facehull.outputs.sidecars import write_names
 
-    outcome = write_names(grouping, only)
+    outcome = write_names(grouping, gallery, only)
     say_problems(outcome.problems, "No sidecar for ")
     say(f"Wrote {count(len(outcome.written), 'sidecar')}.")
     return outcome.problems

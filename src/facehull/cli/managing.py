@@ -107,7 +107,10 @@ def check(
         for twins in findings["twins"]:
             results.add(twins, [twins["names"][0], None, f"is probably also enrolled as {twins['names'][1]}", None])
     if findings["faces"] or findings["twins"]:
-        say("Settle these with `check --keep FACE`, `reject NAME --face FACE` or `--group NUMBER`, and `merge A B`.")
+        say(
+            "Settle these with `check --keep FACE`, `name NAME` or `reject NAME` with `--face FACE` or"
+            " `--group NUMBER`, and `merge A B`."
+        )
     else:
         say("Nothing looks wrong. `facehull check NAME` looks for more faces of one person.")
 

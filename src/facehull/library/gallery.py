@@ -117,6 +117,10 @@ class Gallery:
     def stranger_rate(self, rate: float) -> None:
         self._session.options = replace(self._session.options, stranger_rate=rate)
 
+    @property
+    def identity(self) -> str | None:
+        return self._database.identity
+
     def info(self) -> Info:
         with self._database.reading() as connection:
             version, _, erasure = read_tokens(connection)
@@ -178,7 +182,7 @@ class Gallery:
     def add_people(self, sources: Sources, *, names_from: str = "folders", face: int | None = None) -> Added:
         """Enrol many, named by their sub-"folders", by the "files" themselves, or by the photos' "xmp" face regions."""
         check_choice("names_from", names_from, NAMES_FROM)
-        named = list(name_files(self._session.items(sources), names_from))
+        named = list(name_files(self._session.items(sources), names_from, self.identity))
         return Enrolment(self._session, face).add(named)
 
     # Asking about files, without storing them

@@ -18,6 +18,7 @@ _SHARE_OF_LEAD = 0.2
 _PLAIN_PHOTOS, _SHARE_OF_NAME = 3, 1 / 3
 """A group needs so many photos with nobody else to take the name, or else this share of all with the name."""
 _MIXED = 0.15
+"""The share of its photos from which a subject may have a second name, or be two people."""
 _MOST_OFFERED = 3
 
 
@@ -92,6 +93,8 @@ class Placing:
     def _is_clear(self, subject: int, name: int, rows: list[int]) -> bool:
         plain = sum(len(self._free_in(row)) <= len(self._open[row]) for row in rows)
         if plain < _PLAIN_PHOTOS and len(rows) < _SHARE_OF_NAME * self._mentions[name]:
+            return False
+        if subject in self._held and len(rows) < _MIXED * len(self._rows[subject]):
             return False
         odds, alone = self._odds[subject], max(_LEAD, _SHARE_OF_LEAD * self._odds[subject][name])
         company = Counter(other for row in rows for other in self._scenes[row].subjects if other != subject)

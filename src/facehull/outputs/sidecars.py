@@ -21,12 +21,12 @@ def write_sidecars(
     """Index these files, or the whole library, and bring the names in their sidecars up to date."""
     if sources is None:
         gallery.index(progress=progress)
-    return write_names(gallery.group(sources, progress=progress))
+    return write_names(gallery.group(sources, progress=progress), gallery.identity)
 
 
-def write_names(grouping: Grouping, only: str | None = None) -> SidecarsWritten:
+def write_names(grouping: Grouping, gallery: str | None, only: str | None = None) -> SidecarsWritten:
     """With `only`, nobody else is newly tagged. Names that facehull wrote before follow the library regardless."""
-    sidecars, keys = Sidecars(), None if only is None else {name_key(only)}
+    sidecars, keys = Sidecars(gallery), None if only is None else {name_key(only)}
     written, problems = list[str](), list[Problem]()
     for file in (file for file in grouping.files if Path(file.source).exists()):
         try:

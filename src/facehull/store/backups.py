@@ -82,11 +82,15 @@ def _can_be_written_over(gallery: Path) -> bool:
 
 
 def _copy(source: Connection, gallery: Path) -> None:
-    """In one transaction, under SQLite's own locks and through its log."""
-    with closing(sqlite3.connect(gallery, LOCK_TIMEOUT, isolation_level=None)) as target:
+    """In one transaction, under SQLite's own locks and through its log. With a backup's mark, it would disown that."""
+    with (
+        closing(sqlite3.connect("", isolation_level=None)) as unmarked,
+        closing(sqlite3.connect(gallery, LOCK_TIMEOUT, isolation_level=None)) as target,
+    ):
+        source.backup(unmarked)
+        unmarked.execute("DELETE FROM settings WHERE key = ?", (BACKUP_MARK,))
         target.execute("PRAGMA wal_autocheckpoint = 0")
-        source.backup(target)
-        target.execute("DELETE FROM settings WHERE key = ?", (BACKUP_MARK,))
+        unmarked.backup(target)
         target.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -19,7 +19,7 @@ from facehull.files import stamp_of
 from facehull.store.migrations import MIGRATIONS
 from facehull.store.roots import follow_gallery, moved_with_gallery
 from facehull.store.schema import APPLICATION_ID, FORMAT_VERSION, Connection, create_tables, token
-from facehull.store.settings import read_value
+from facehull.store.settings import read_value, write_value
 
 Value = TypeVar("Value")
 LOCK_TIMEOUT = 120.0
@@ -90,6 +90,11 @@ class Database:
     @property
     def side_files(self) -> list[Path]:
         return [Path(f"{self._file.resolve()}{ending}") for ending in _SIDE_FILES]
+
+    @property
+    def identity(self) -> str | None:
+        """By which it knows the sidecars that it wrote. Empty if it dates from an older format, and None in memory."""
+        return None if self.in_memory else str((self.exists() and self.read(read_value, "identity")) or "")
 
     def exists(self) -> bool:
         """Raises if the file is there, but is no gallery that this release can read."""
@@ -180,6 +185,7 @@ class Database:
             with self._transaction(connection, "BEGIN IMMEDIATE"):
                 if not self._format_of(connection):
                     create_tables(connection)
+                    write_value(connection, "identity", token())
                 yield connection
                 connection.execute("UPDATE settings SET value = value + 1 WHERE key = 'version'")
             if not self.in_memory and self._log_size() > _LONG_LOG:

@@ -6,7 +6,7 @@ from facehull.store import due, tombstones
 from facehull.store.files import count_locations, is_within, locations_of
 from facehull.store.guesses import DECIDED_GROUPS, clusters_of, faces_of, files_of, resolve
 from facehull.store.log import drop_if_empty
-from facehull.store.mentions import drop_mentions
+from facehull.store.mentions import drop_mentions, drop_unknown
 from facehull.store.people import mark_due, roots_of
 from facehull.store.roots import drop_roots, read_roots
 from facehull.store.schema import AMONG, FAMILY, Connection, among, column, token
@@ -63,8 +63,10 @@ def sweep(connection: Connection, only: Iterable[int] | None = None) -> None:
         f"UPDATE files SET searched = NULL WHERE id IN (SELECT file {nameless})",
         f"DELETE FROM samples WHERE face IN (SELECT id {nameless})",
         f"DELETE {nameless} AND NOT {_IS_LABELLED} AND NOT {_IS_AWAITED}",
-        f"DELETE FROM files WHERE id {AMONG} AND NOT erased AND {_IS_FACELESS}",
         f"DELETE FROM mentions WHERE file {AMONG} AND NOT is_withdrawn",
+        f"UPDATE mentions SET name = NULL WHERE file {AMONG}",
+        f"DELETE FROM files WHERE id {AMONG} AND NOT erased AND {_IS_FACELESS}"
+        " AND NOT EXISTS (SELECT 1 FROM mentions WHERE file = files.id)",
         f"UPDATE files SET (source, miniature, tone) = ('', NULL, NULL) WHERE id {AMONG}"
         f" AND NOT EXISTS (SELECT 1 FROM faces WHERE file = files.id AND {_CARRIES_A_NAME})",
     ):
@@ -128,6 +130,7 @@ def mark_erased_from(connection: Connection, files: list[int]) -> None:
     tombstones.bury_pictures(connection, files)
     tombstones.bury_paths(connection, empty)
     drop_mentions(connection, empty)
+    drop_unknown(connection, files)
     marked = "(erased, miniature, tone) = (1, NULL, NULL)"
     connection.execute(f"UPDATE files SET {marked} WHERE id {AMONG}", (among(files),))
     connection.execute(f"DELETE FROM locations WHERE file {AMONG}", (among(empty),))

@@ -32,10 +32,20 @@ def drop_mentions(connection: Connection, files: Iterable[int]) -> None:
     connection.execute(f"DELETE FROM mentions WHERE file {AMONG}", (among(files),))
 
 
-def has_mentions(connection: Connection, faces: Iterable[int]) -> bool:
-    """Whether the file of any of these faces has."""
-    query = f"SELECT 1 FROM faces CROSS JOIN mentions USING (file) WHERE faces.id {AMONG} AND NOT is_withdrawn LIMIT 1"
-    return bool(column(connection, query, among(faces)))
+def drop_unknown(connection: Connection, files: Iterable[int]) -> None:
+    """Whoever was erased from a file may be mentioned in it under any name but those of the others."""
+    query = f"DELETE FROM mentions WHERE file {AMONG} AND key NOT {AMONG}"
+    connection.execute(query, (among(files), among(people_by_key(connection))))
+
+
+def keys_mostly_in(connection: Connection, files: Iterable[int]) -> set[int]:
+    query = f"SELECT key FROM mentions WHERE name NOTNULL GROUP BY key HAVING 2 * total(file {AMONG}) > count(*)"
+    return set(column(connection, query, among(files)))
+
+
+def copy_withdrawn(connection: Connection, file: int, original: int) -> None:
+    query = "SELECT ?, key, NULL, origin, action, 1 FROM mentions WHERE file = ? AND is_withdrawn"
+    connection.execute(f"INSERT OR IGNORE INTO mentions {query}", (file, original))
 
 
 def read_mentions(connection: Connection) -> list[tuple[int, int, int, str | None]]:
@@ -55,8 +65,12 @@ def faces_in(connection: Connection, files: Iterable[int]) -> list[tuple[int, in
 def people_by_key(connection: Connection) -> dict[int, int]:
     """Whom each name stands for: who has it, or had it before a merge, or was found to be meant by it."""
     placed = connection.execute("SELECT placed_names.key, root FROM placed_names JOIN people ON people.id = person")
+    return dict(placed) | people_called(connection)
+
+
+def people_called(connection: Connection) -> dict[int, int]:
     named = connection.execute("SELECT key, root FROM people WHERE key NOTNULL ORDER BY merged_into ISNULL")
-    return dict(placed) | {hashed(key): root for key, root in named}
+    return {hashed(key): root for key, root in named}
 
 
 def spoken_for(connection: Connection) -> list[int]:

@@ -86,9 +86,11 @@ def share_found_at(connection: Connection, root: bytes, folder: bytes) -> float:
 
 def move_root(connection: Connection, root: bytes, to: bytes) -> None:
     """With all the paths, roots and exclusions within it."""
+    (start, end), (new_start, _) = span_below(root), span_below(to)
+    moved = "CASE path WHEN ?1 THEN ?4 ELSE CAST(?5 || substr(path, length(?2) + 1) AS BLOB) END"
     for table in ("locations", "roots", "exclusions"):
-        moved = f"UPDATE OR REPLACE {table} SET path = CAST(?4 || substr(path, ?5) AS BLOB) WHERE {_AT_OR_BELOW}"
-        connection.execute(moved, (root, *span_below(root), to, len(root) + 1))
+        statement = f"UPDATE OR REPLACE {table} SET path = {moved} WHERE {_AT_OR_BELOW}"
+        connection.execute(statement, (root, start, end, to, new_start))
 
 
 def moved_with_gallery(connection: Connection, gallery_folder: bytes) -> dict[bytes, bytes]:

@@ -45,7 +45,8 @@ CREATE TABLE erased_paths (
     key INTEGER PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE);
 CREATE INDEX erased_paths_by_file ON erased_paths (file);
 CREATE TABLE erased_pictures (
-    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, key INTEGER NOT NULL, outline BLOB NOT NULL);
+    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, key INTEGER NOT NULL, outline BLOB NOT NULL,
+    edited_as INTEGER);
 CREATE INDEX erased_pictures_by_key ON erased_pictures (key)
 """
 _TABLES = f"""

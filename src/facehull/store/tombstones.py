@@ -31,11 +31,20 @@ def buried_names(connection: Connection) -> set[int]:
 def bury_pictures(connection: Connection, files: Iterable[int]) -> None:
     pictures = ((file.id, file.miniature) for file in read_files(connection, files).values())
     rows = [(file, hashed(miniature), outline_of(miniature)) for file, miniature in pictures if miniature]
-    connection.executemany("INSERT OR REPLACE INTO erased_pictures VALUES (?, ?, ?)", rows)
+    connection.executemany("INSERT OR REPLACE INTO erased_pictures (file, key, outline) VALUES (?, ?, ?)", rows)
 
 
 def files_with_picture(connection: Connection, miniature: bytes) -> list[int]:
     return column(connection, "SELECT file FROM erased_pictures WHERE key = ?", hashed(miniature))
+
+
+def note_edit(connection: Connection, earlier: int, file: int) -> None:
+    """The faces that were left in the `earlier` one have gone over to this file."""
+    connection.execute("UPDATE erased_pictures SET edited_as = ? WHERE ? IN (file, edited_as)", (file, earlier))
+
+
+def edited_as(connection: Connection, file: int) -> list[int]:
+    return column(connection, "SELECT edited_as FROM erased_pictures WHERE file = ? AND edited_as NOTNULL", file)
 
 
 def outline_kept(connection: Connection, file: int) -> bytes | None:

@@ -1,9 +1,12 @@
 """Which disks are there. A file that is missing from one that is has gone, and any other is only offline."""
 
+import glob
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, partial
+from itertools import chain
+from pathlib import Path
 
 from facehull.store import files, roots
 from facehull.store.files import Location
@@ -32,12 +35,20 @@ def offline_folders(connection: Connection, missing: Mapping[bytes, Location]) -
     return offline
 
 
-def marked_roots(connection: Connection, seen: Iterable[bytes], offline: Collection[bytes], home: bytes) -> list[Root]:
-    """The roots that are new or have changed, after a run that has `seen` files in these folders."""
+def marked_roots(
+    connection: Connection, seen: Iterable[bytes], offline: Collection[bytes], whole: Collection[bytes], home: bytes
+) -> list[Root]:
+    """The roots that are new or have changed, after a survey that has `seen` files in these folders.
+
+    A first mark says that the disks within are known, so only what was surveyed `whole` gets one.
+    """
     known = roots.read_roots(connection)
     folders = {above for folder in seen for above in upwards_from(folder)} | {*offline}
     now = {}
-    for folder in (each for each in folders if _outermost(each, known)):
+    for folder in folders:
+        outermost = _outermost(folder, known)
+        if not outermost or (outermost.mark is None and not any(files.is_within(folder, top) for top in whole)):
+            continue
         root = known.get(folder, Root(folder, is_given=False))
         if folder in offline:
             now[folder] = root._replace(mark=root.mark or _OWN_DISK)
@@ -47,13 +58,18 @@ def marked_roots(connection: Connection, seen: Iterable[bytes], offline: Collect
     return [root for path, root in now.items() if root != known.get(path)]
 
 
-def moved_to(connection: Connection, folder: bytes) -> bytes | None:
-    """The root that has gone from its place, and whose files are in this new folder."""
-    known = roots.read_roots(connection)
-    if folder in known or files.count_locations(connection, folder):
-        return None
-    away = (root.path for root in known.values() if not _is_there(connection, root, None))
-    return next((root for root in away if roots.share_found_at(connection, root, folder) >= _NEARLY_ALL), None)
+def moved_into(connection: Connection, folder: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The roots that have gone from their places, and are this new folder now, or lie in it under their old names."""
+    known, top = roots.read_roots(connection), Path(os.fsdecode(folder))
+    for root in known.values():
+        if _is_there(connection, root, None):
+            continue
+        name = glob.escape(Path(os.fsdecode(root.path)).name) or "*"
+        places = map(bytes, chain([top], top.glob(name), top.glob(f"*/{name}")))
+        for place in (each for each in places if each not in known and not files.count_locations(connection, each)):
+            if roots.share_found_at(connection, root.path, place) >= _NEARLY_ALL:
+                yield root.path, place
+                break
 
 
 def parent_of(path: bytes) -> bytes:

@@ -38,6 +38,8 @@ def _erased_versions(
     """Each with whether everything lies in it where it lies in this one."""
     if (own := files.find_file(connection, arrival.content.digest)) and own.erased:
         yield own, True
+        for file in files.read_files(connection, tombstones.edited_as(connection, own.id)).values():
+            yield file, False
     same = tombstones.files_with_picture(connection, scan.miniature) if scan.miniature else []
     for file in files.read_files(connection, same).values():
         yield file, True

@@ -5,9 +5,9 @@ All that one run of the index makes of the names is one action, which `undo` tak
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from facehull.errors import UnreadableError, UsageError
@@ -56,8 +56,9 @@ class Importing:
 
     def __init__(self, session: Session, survey: Survey, workers: Workers, *, again: bool) -> None:
         self._session, self._survey, self._workers, self._again = session, survey, workers, again
-        self._sidecars = Sidecars()
+        self._sidecars = Sidecars(session.database.identity)
         self._action: int | None = None
+        self._read_before: tuple[object, Mentioned] | None = None
         self.tagged = self.dated = 0
         self.formats, self.placed = Counter[str](), Counter[str]()
         self.problems: list[Problem] = []
@@ -65,7 +66,7 @@ class Importing:
 
     def read_notes(self) -> None:
         """Before the new faces are sorted."""
-        waiting = list(self._due())
+        waiting = [] if self._session.database.is_read_only() else list(self._due())
         for number, batch in enumerate(batched(waiting, _FILES_AT_ONCE)):
             self._workers.report("Reading names and dates", number * _FILES_AT_ONCE, len(waiting))
             stamps = dict(batch)
@@ -75,21 +76,15 @@ class Importing:
     def place_names(self) -> None:
         """After that, since it goes by the groups."""
         read = self._session.database.read
-        if not (entries := read(due.read, "mentions")):
+        if self._session.database.is_read_only() or not (entries := read(due.read, "mentions")):
             return
         self._workers.report("Working out whose names they are", 0, 1)
-        mentioned = read(Mentioned)
-        if mentioned.placing.placed:
-            with self._acting() as action:
-                self._count(action, name_groups(action, mentioned))
-            update_guesses(self._session, self._workers)
-            mentioned = read(Mentioned)
-        if any(mentioned.unaccounted()) and (judge := current_judge(self._session, as_stored=True)):
-            with self._acting() as action:
-                self._count(action, name_single_faces(action, Mentioned(action.connection), judge))
-            update_guesses(self._session, self._workers)
-            mentioned = read(Mentioned)
-        self.unclear = [question for question in read(mentioned.questions) if question.groups]
+        if read(self._mentioned).placing.placed:
+            self._name(name_groups)
+        if any(read(self._mentioned).unaccounted()) and (judge := current_judge(self._session, as_stored=True)):
+            self._name(partial(name_single_faces, judge=judge))
+        questions = read(lambda connection: self._mentioned(connection).questions(connection))
+        self.unclear = [question for question in questions if question.groups]
         with self._session.database.writing() as connection:
             if self._action:
                 mentions.credit(connection, self._action, ())
@@ -102,9 +97,18 @@ class Importing:
             yield action
             action.follow()
 
-    def _count(self, action: Action, labelled: Counter[int]) -> None:
-        for person, faces in (+labelled).items():
-            self.placed[people.state_of(action.connection, person).name or f"group {person}"] += faces
+    def _mentioned(self, connection: Connection) -> Mentioned:
+        """Read again only if the gallery has been written to, as it may be by another program."""
+        version = read_value(connection, "version")
+        if self._read_before is None or self._read_before[0] != version:
+            self._read_before = version, Mentioned(connection)
+        return self._read_before[1]
+
+    def _name(self, name: Callable[[Action, Mentioned], Counter[int]]) -> None:
+        with self._acting() as action:
+            for person, faces in (+name(action, self._mentioned(action.connection))).items():
+                self.placed[people.state_of(action.connection, person).name or f"group {person}"] += faces
+        update_guesses(self._session, self._workers)
 
     def _due(self) -> Iterator[tuple[bytes, str]]:
         """Paths, each with the stamp of its sidecars."""
@@ -146,7 +150,6 @@ class Importing:
         found, loose = self._tags_in(item, file, regions)
         names: dict[int, str | None] = {key: None for word in notes.keywords if (key := _key_of(word))}
         names |= {key: clean_name(name) for name in (*loose, *notes.names) if (key := _key_of(name))}
-        # Whoever was erased from a file may be mentioned in it under any name.
         allowed = {key: name for key, name in names.items() if key not in buried and (key in known or not file.erased)}
         is_undated = file.dated == Dating.SIDECAR and not (notes.times.get(Dating.SIDECAR) or notes.problems)
         if is_undated or file.dated is None:
@@ -192,7 +195,7 @@ class Importing:
             _store_time(connection, each)
             if each.names:
                 mentions.write_mentions(connection, each.file, each.origin, each.names)
-        self.tagged += tags.label(action, [tag for each in taken for tag in each.tags])
+        self.tagged += tags.label(action, [tag for each in taken for tag in each.tags], again=self._again)
 
 
 def _store_time(connection: Connection, taken: _Taken) -> None:

@@ -17,7 +17,7 @@ from facehull.library.intake.erased_faces import survivors_of
 from facehull.library.intake.erasure_watch import ErasureWatch
 from facehull.library.intake.importing import Importing
 from facehull.library.intake.planning import Found, Plan, Search, Step, plan
-from facehull.library.intake.roots import drop_what_has_gone, follow_given
+from facehull.library.intake.roots import drop_what_has_gone, follow_given, follow_renamed, note_new_disks
 from facehull.library.intake.storing import Arrival, Intake
 from facehull.library.intake.survey import Changes, Entry, is_in_memory, paths_among, take_survey
 from facehull.library.intake.touched import trust_touched
@@ -60,6 +60,8 @@ class Indexing:
 
     def run(self, *, in_stages: bool = False) -> Indexed:
         """`in_stages`, the faces are sorted each time that their number has doubled, to have people to show early."""
+        follow_renamed(self._session, self.survey)
+        note_new_disks(self._session, self.survey)
         if not self._again:
             trust_touched(self._session, self.survey)
         due = [path for path, entry in self.survey.entries.items() if self._must_be_read(path, entry)]
@@ -274,6 +276,7 @@ class Indexing:
             unclear=tuple(importing.unclear),
             dated=importing.dated,
             exclusions=self.survey.exclusions.in_words(self.survey.roots),
+            unmatched=self.survey.exclusions.unmatched([each for each in self.survey.folders if each not in offline]),
             lost_boxes=tuple(self._lost_boxes),
         )
 

@@ -27,6 +27,7 @@ class Mentioned:
         rows = mentions.read_mentions(connection)
         self.names = {key: name for _, _, key, name in rows if name}
         self.people = mentions.people_by_key(connection) if rows else {}
+        self.called = mentions.people_called(connection) if rows else {}
         self._held: dict[int, set[int]] = {
             person: set() for person in (mentions.spoken_for(connection) if rows else ())
         }
@@ -69,7 +70,7 @@ class Mentioned:
         few = {-face for faces, _ in self.unaccounted() if len(faces) <= _FEW_FACES for face in faces}
         asked = []
         for subject, keys in offers.items():
-            names = tuple(filter(None, (self._name_of(connection, key, subject) for key in keys)))
+            names = tuple(dict.fromkeys(name for key in keys for name in self._names_for(connection, key, subject)))
             if names and self.is_free(subject) and (subject > 0 or subject in few):
                 faces, groups = ((), (subject,)) if subject > 0 else ((-subject,), ())
                 asked.append(Question("who", faces, groups, None, len(self._by_subject[subject]), offered=names))
@@ -92,34 +93,38 @@ class Mentioned:
             pictures.add(self._pictures[file])
             origins.add(self._origins[file])
 
-    def _name_of(self, connection: Connection, key: int, subject: int) -> str | None:
-        """None if the user has said that it is not them."""
-        if key not in self.people:
-            return self.names[key]
-        faces = [face for _, face in self._by_subject[subject]][:1]
-        is_ruled_out = not labels.labels_of(connection, faces).get(faces[0], UNLABELLED).allow(self.people[key])
-        return None if is_ruled_out else people.state_of(connection, self.people[key]).name
+    def _names_for(self, connection: Connection, key: int, subject: int) -> Iterator[str]:
+        """That of whom it stands for, unless the user has said that it is not them; and itself, if it is nobody's."""
+        if person := self.people.get(key):
+            face, name = self._by_subject[subject][0][1], people.state_of(connection, person).name
+            if name and labels.labels_of(connection, [face]).get(face, UNLABELLED).allow(person):
+                yield name
+        if key in self.names and key not in self.called:
+            yield self.names[key]
 
 
 def name_groups(action: Action, mentioned: Mentioned) -> Counter[int]:
-    """Gives the number of faces that were labelled for each person."""
+    """Gives the number of faces that were labelled for each person.
+
+    A name that only seems to be someone's second, or that the user has taken from them, brings them no further group.
+    """
     connection, labelled, used = action.connection, Counter[int](), list[tuple[int, int]]()
-    known = dict(mentioned.people)
+    known, called = set(mentioned.people), dict(mentioned.called)
     for subject, key in mentioned.placing.placed:
         faces = mentioned.faces_for(subject, key)
         used += [(face, key) for face in faces]
-        if not people.roots_of(connection, [subject]) or not mentions.has_mentions(connection, faces):
-            continue  # It was erased meanwhile.
         if key not in known:
-            known[key] = subject
+            known.add(key)
             mentions.place_name(connection, action.id, key, subject)
             if mentioned.is_free(subject) and not people.state_of(connection, subject).name:
                 action.change(subject, name=mentioned.names[key])
-        if mentioned.is_free(subject) and not people.state_of(connection, known[key]).hidden:
-            typical = listings.typical_faces(connection, Query(faces=_undecided(connection, faces, known[key])))
+                called[key] = subject
+        person = called.get(key)
+        if person and mentioned.is_free(subject) and not people.state_of(connection, person).hidden:
+            typical = listings.typical_faces(connection, Query(faces=_undecided(connection, faces, person)))
             # A further group must not outvote what is known of the person.
-            trust = Trust.IN_A_GROUP if known[key] == subject else Trust.NAMED
-            labelled[known[key]] += confirm_typical(action, typical, known[key], trust)
+            trust = Trust.IN_A_GROUP if person == subject else Trust.NAMED
+            labelled[person] += confirm_typical(action, typical, person, trust)
     mentions.credit(connection, action.id, used)
     return labelled
 

@@ -24,7 +24,7 @@ class Named:
     """Where the person is, as shares of the picture."""
 
 
-def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Problem]:
+def name_files(items: Sequence[Item], names_from: str, gallery: str | None) -> Iterator[Named | Problem]:
     if not all(item.path for item in items):
         raise UsageError("a picture in memory has no folder or file name; use add(name, picture)")
     loose = sum(len(item.below) < 2 and item.must_be_media and Path(item.label).exists() for item in items)
@@ -33,7 +33,7 @@ def name_files(items: Sequence[Item], names_from: str) -> Iterator[Named | Probl
             "most of these files lie in no sub-folder to take a name from; give a folder with one sub-folder a person,"
             " or use --name NAME or --names-from-files"
         )
-    sidecars = Sidecars()
+    sidecars = Sidecars(gallery)
     for item in items:
         if names_from == "folders":
             yield Named(item, unquote(item.below[0]) if len(item.below) > 1 else None)

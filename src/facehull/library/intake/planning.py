@@ -27,6 +27,8 @@ class Place(NamedTuple):
 
     is_gone: bool
     is_overwritten: bool
+    was_offline: bool = False
+    """Then only the very same file has left it, and any other with its content is a copy."""
 
 
 class Step(NamedTuple):
@@ -83,7 +85,8 @@ def _step(found: Found, places: dict[bytes, Place], has_departed: bool) -> Step:
     """It brings the file's `places` up to date, for the next path with the same content."""
     if found.file is None or (found.was and found.was.file == found.file):
         return Step(found.path, found.stamp, found.file, "unchanged")
-    left = next((path for path, place in places.items() if place.is_gone), None)
+    gone = (path for path, place in places.items() if place.is_gone and not (place.was_offline and found.digest))
+    left = next(gone, None)
     has_moved = left or any(place.is_overwritten for place in places.values()) or (has_departed and not places)
     outcome: Outcome = "moved" if has_moved else "copied" if places else "new"
     places.pop(left or b"", None)

@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from facehull.library.intake import disks
-from facehull.library.intake.exclusions import change_exclusions
+from facehull.library.intake.exclusions import Exclusions, change_exclusions
 from facehull.library.intake.survey import Survey, is_in_memory
 from facehull.library.session import Session
 from facehull.store import erasure, files, roots
@@ -24,9 +24,9 @@ def follow_given(session: Session, paths: Sequence[bytes]) -> list[bytes]:
     with session.database.writing() as connection:
         roots.drop_exclusions(connection, lifted)
         for folder in new:
-            if root := disks.moved_to(connection, folder):
-                roots.move_root(connection, root, folder)
-                moved.append(folder)
+            for root, place in disks.moved_into(connection, folder):
+                roots.move_root(connection, root, place)
+                moved.append(place)
             known = roots.read_roots(connection).get(folder, Root(folder))
             roots.put_roots(
                 connection, [known._replace(relative=roots.way_to(folder, session.database.folder), is_given=True)]
@@ -41,6 +41,33 @@ def exclude(session: Session, paths: Sequence[bytes] | None, add: Sequence[str],
             given = roots.given_roots(connection)
             folders = given if paths is None else [path for path in paths if path in given or os.path.isdir(path)]  # noqa: PTH112
             change_exclusions(connection, folders, add, drop)
+
+
+def follow_renamed(session: Session, survey: Survey) -> None:
+    """What was excluded stays so when a folder above it is renamed, which leaves its other files' stamps alone."""
+    if not (survey.exclusions.listed and survey.missing):
+        return
+    new = {entry.stamp: path for path, entry in survey.entries.items() if not entry.known}
+    pairs = ((path, new[at.stamp]) for path, at in survey.missing.items() if at.stamp in new)
+    renamings = {_without_common_end(*pair) for pair in {tuple(map(disks.parent_of, pair)) for pair in pairs}}
+    moved: dict[Exclusion, Exclusion] = {}
+    for folder, to in renamings:
+        moved |= {} if os.path.lexists(folder) else survey.exclusions.after_renaming(folder, to)
+    if moved:
+        with session.database.writing() as connection:
+            roots.add_exclusions(connection, moved.values())
+            given = roots.given_roots(connection)  # A root's patterns stay, in case it is only offline.
+            roots.drop_exclusions(
+                connection, (old for old, now in moved.items() if old.path == now.path or old.path not in given)
+            )
+            survey.exclude(Exclusions(roots.read_exclusions(connection)))
+
+
+def note_new_disks(session: Session, survey: Survey) -> None:
+    """Before any of their files is stored, which would else count as gone once they are unplugged."""
+    if new := [path for path, entry in survey.entries.items() if not entry.known]:
+        known = session.database.read(roots.read_roots)
+        _put_roots(session, [root for root in _marked(session, survey, new, ()) if root.path not in known])
 
 
 def drop_what_has_gone(session: Session, survey: Survey, counts: Counter[str]) -> dict[bytes, list[bytes]]:
@@ -66,9 +93,22 @@ def drop_what_has_gone(session: Session, survey: Survey, counts: Counter[str]) -
                 erasure.ask_for_rewrite(connection)
     if counts["excluded"]:
         session.database.finish_erasing()
-    seen = {disks.parent_of(path) for path in survey.entries if not is_in_memory(path)}
-    changed = session.database.read(disks.marked_roots, seen, offline, session.database.folder)
+    _put_roots(session, _marked(session, survey, survey.entries, offline))
+    return offline
+
+
+def _marked(session: Session, survey: Survey, paths: Iterable[bytes], offline: Collection[bytes]) -> list[Root]:
+    seen = {disks.parent_of(path) for path in paths if not is_in_memory(path)}
+    return session.database.read(disks.marked_roots, seen, offline, survey.folders, session.database.folder)
+
+
+def _put_roots(session: Session, changed: list[Root]) -> None:
     if changed and not session.database.is_read_only():
         with session.database.writing() as connection:
             roots.put_roots(connection, changed)
-    return offline
+
+
+def _without_common_end(one: bytes, other: bytes) -> tuple[bytes, bytes]:
+    while one != other and os.path.basename(one) == os.path.basename(other):  # noqa: PTH119
+        one, other = disks.parent_of(one), disks.parent_of(other)
+    return one, other

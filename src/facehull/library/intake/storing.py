@@ -17,7 +17,7 @@ from facehull.media.sources import Item
 from facehull.media.times import Dating, time_of_change
 from facehull.scanning.relocating import relocate
 from facehull.scanning.scan import Scan, box_within
-from facehull.store import erasure, faces, files, guesses, labels
+from facehull.store import erasure, faces, files, guesses, labels, mentions, tombstones
 from facehull.store.files import Content, File
 from facehull.store.migrations.remains import gather_frames
 from facehull.store.schema import Connection
@@ -141,9 +141,12 @@ class Intake:
         self, file: File, found: Sequence[Face], earlier: File, numbers: dict[int, int], arrival: Arrival
     ) -> None:
         """A file that was edited in place takes over the earlier one's faces, unless a copy still holds them."""
+        mentions.copy_withdrawn(self.connection, file.id, earlier.id)
         is_copied = files.is_located(self.connection, earlier.id)
         if not is_copied:
             files.write_columns(self.connection, earlier.id, searched=None)
+            if earlier.erased:
+                tombstones.note_edit(self.connection, earlier.id, file.id)
             numbers |= {row: number for row, number in self._pairs(file, found, earlier).items() if row not in numbers}
         for face in faces.faces_of_file(self.connection, earlier.id, drawn=True):
             if (number := face.id or 0) in numbers.values() or not face.samples:

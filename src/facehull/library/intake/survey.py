@@ -68,8 +68,15 @@ class Survey:
             stamp = known.stamp if is_in_memory(path) else stamp_of(path)
             is_gone = stamp is None or path in self.missing
             is_overwritten = stamp != known.stamp and path in self.entries
-            places[known.file or 0][path] = Place(is_gone, is_overwritten)
+            places[known.file or 0][path] = Place(is_gone, is_overwritten, bool(known.is_offline))
         return places
+
+    def exclude(self, exclusions: Exclusions) -> None:
+        """Leave out the new paths that these cover."""
+        self.exclusions = exclusions
+        for path in [path for path, entry in self.entries.items() if not entry.known]:
+            if any(map(exclusions.covers, upwards_from(path))):
+                del self.entries[path]
 
     def note_moved(self, connection: Connection, left: bytes, stamp: str) -> None:
         """A file has left this path, and has that stamp at its new one."""

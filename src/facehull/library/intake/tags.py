@@ -37,26 +37,27 @@ def on_faces(
         yield region, face, row is None and is_around_a_head(region.box, boxes)
 
 
-def label(action: Action, tags: Sequence[Tag]) -> int:
+def label(action: Action, tags: Sequence[Tag], *, again: bool) -> int:
     """A tag that is seen for the first time does not overrule a label, but one that the user has changed does.
 
-    Gives the number of faces that were labelled.
+    With `again`, one that was taken before counts as seen for the first time. Gives the number of faces labelled.
     """
     connection, labelled, known = action.connection, 0, mentions.people_by_key(action.connection)
     for file, region, face in tags:
         number = face.id or _draw(connection, file, face)
         mark = zlib.crc32(name_key(region.name).encode())  # The name itself must not outlive its person's erasure.
         taken = faces.tags_taken(connection, [number]).get(number, mark)
-        if taken == mark:
+        if taken == mark and not again:
             continue
         key = mentions.key_of(region.name)
         is_decided = any(
             each.kind == "hidden"
             or (each.kind == "not" and key in known and each.person == known[key])
-            or (each.kind == "is" and people.state_of(connection, each.person or 0).name)
+            or (each.kind == "is" and _is_spoken_for(people.state_of(connection, each.person or 0)))
             for each in labels.labels_on(connection, [number])
         )
-        if region.corrected or taken is not None or not is_decided:
+        is_changed = taken != mark and (region.corrected or taken is not None)
+        if is_changed or not is_decided:
             if key not in known or not people.state_of(connection, known[key]).name:
                 known[key] = action.person_called(region.name)
             mentions.place_name(connection, action.id, key, known[key])
@@ -64,6 +65,10 @@ def label(action: Action, tags: Sequence[Tag]) -> int:
             labelled += 1
         faces.mark_tag_taken(connection, number, mark)
     return labelled
+
+
+def _is_spoken_for(person: people.State) -> bool:
+    return bool(person.name or person.name_removed)
 
 
 def _draw(connection: Connection, file: int, face: Face) -> int:

@@ -104,7 +104,7 @@ class Watcher:
             given, listed = self._database.unless_unchanged("roots", read)
             wanted = given if self._given is None else self._given
             if (wanted, listed) != (self._roots, self._exclusions.listed):
-                self._forget([root for root in self._roots if root not in wanted])
+                self._forget([root for root in self._roots if not any(is_within(root, top) for top in wanted)])
                 self._roots, self._exclusions, self._sweep.due_at = wanted, Exclusions(listed), 0.0
 
     def _forget(self, folders: Sequence[bytes]) -> None:
@@ -144,7 +144,7 @@ class Watcher:
         stamp, name = stamp_of(folder), os.fsdecode(os.path.basename(folder))  # noqa: PTH119
         try:
             with os.scandir(folder) as listing:
-                entries = {os.fsdecode(entry.name): (entry.path, entry.is_dir()) for entry in listing}
+                entries = {os.fsdecode(entry.name): (entry.path, _is_folder(entry)) for entry in listing}
         except OSError:
             return _Folder(stamp), {}
         if folder not in self._roots and is_cache(name, entries):
@@ -189,6 +189,10 @@ class Watcher:
                 self._pending[folder] = time.monotonic(), files
         left_out = (path for known in self._tree.values() for path in known.left_out)
         return Changes(frozenset(folders), settled, frozenset(waiting), frozenset(left_out)) if folders else None
+
+
+def _is_folder(entry: os.DirEntry[bytes]) -> bool:
+    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112 - A link may loop.
 
 
 def _signature(files: dict[bytes, str]) -> int:

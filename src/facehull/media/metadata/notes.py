@@ -52,21 +52,20 @@ class NoteReader:
 
     def _from_takeout(self, notes: Notes, path: str) -> None:
         if json_file := self._sidecars.takeout_of(path):
-            entry = takeout.read_entry(json_file)
+            entry = takeout.read_entry(json_file, Path(path).name)
             notes.origin, notes.times[Dating.TAKEOUT] = str(json_file), entry.taken
             notes.names += entry.names
             notes.formats |= {TAKEOUT} if entry.names else set()
 
     def _from_xmp(self, notes: Notes, path: str, is_clip: bool) -> None:
         embedded = Embedded() if is_clip else embedded_in(Path(path))
-        beside, within = xmp.packets_of(path, self._sidecars, embedded.xmp)
-        notes.times[Dating.SIDECAR] = next(filter(None, (packet.taken() for packet in beside)), None)
-        names = next(filter(None, (packet.names() for packet in beside + within)), [])
+        packets, notes.times[Dating.SIDECAR] = xmp.packets_of(path, self._sidecars, embedded.xmp)
+        names = next(filter(None, (packet.names() for packet in packets)), [])
         notes.names += names
-        notes.keywords += next(filter(None, (packet.plain_keywords() for packet in beside + within)), embedded.keywords)
+        notes.keywords += next(filter(None, (packet.plain_keywords() for packet in packets)), embedded.keywords)
         notes.formats |= {XMP} if names else set()
         if not is_clip:
-            notes.regions += xmp.regions_in(beside + within, path, self._sidecars)
+            notes.regions += xmp.regions_in(packets, path, self._sidecars)
             notes.formats |= {XMP} if notes.regions else set()
 
     def _from_picasa(self, notes: Notes, path: str) -> None:
@@ -81,7 +80,8 @@ class NoteReader:
                 notes.formats.add(PICASA)
         if not all(face.name for face in faces):
             raise UnreadableError(
-                f"{files[0].name} gives a face no name; copy Picasa's contacts.xml into this folder or one above it"
+                f"{files[0].name} has a face in it that no contact names; if Picasa's contacts.xml is not in this"
+                " folder or one above it, copy it there and index again"
             )
 
 

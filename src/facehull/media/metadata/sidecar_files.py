@@ -44,9 +44,10 @@ class _Folder:
 
 
 class Sidecars:
-    """Each folder is listed once, so one of these serves one run."""
+    """Each folder is listed once, so one of these serves one run, of the `gallery` with that identity."""
 
-    def __init__(self) -> None:
+    def __init__(self, gallery: str | None = None) -> None:
+        self.gallery = gallery
         self._folders: dict[str, _Folder] = {}
         self._picasa_stamps: dict[str, str] = {}
 

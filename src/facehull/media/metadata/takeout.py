@@ -52,11 +52,14 @@ class JsonFiles:
         return (self._by_stem.get((base, number)) or self._by_stem.get((base + suffix, number))) if is_clip else None
 
 
-def read_entry(path: Path) -> Entry:
-    """Empty for some other program's JSON."""
+def read_entry(path: Path, photo: str) -> Entry:
+    """Empty for some other program's JSON, and for that of a photo whose name only begins like this one's."""
     try:
         fields = json.loads(read_small(path))
         if not (isinstance(fields, dict) and "photoTakenTime" in fields):
+            return Entry([], None)
+        cut_off = _without_number(_EDITED.sub("", _split(folded(photo))[0]))[0][_LONGEST:]
+        if "title" in fields and not folded(fields["title"])[_LONGEST:].startswith(cut_off):
             return Entry([], None)
         names = [person["name"] for person in fields.get("people") or () if isinstance(person.get("name"), str)]
         seconds = int(fields["photoTakenTime"].get("timestamp") or 0)

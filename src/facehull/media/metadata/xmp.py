@@ -6,6 +6,7 @@ regions anew whenever one changes.
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
@@ -24,11 +25,16 @@ from facehull.media.metadata.sidecar_files import Sidecars
 from facehull.media.photo import Metadata, embedded_in, metadata_of
 from facehull.media.times import first_time
 
-RECORD = "facehull:Written"
+RECORD, WRITER, COPIED = "facehull:Written", "facehull:Gallery", "facehull:Copied"
 _NOT_NAMES = ("unknown", "unconfirmed", "ignored")
 _KEYWORD_TREES = {"lr:hierarchicalSubject": "|", "digiKam:TagsList": "/", "MicrosoftPhoto:LastKeywordXMP": "/"}
 _PEOPLE = re.compile(r"people|persons?|personen|personnes|personas|persone|pessoas|mensen|personer|osoby|люди|人物")
 """The branch of a keyword tree that holds names."""
+_CIRCLES = re.compile(
+    r"family|friends?|relatives|kids|child(ren)?|bab(y|ies)|colleagues|coworkers|work|school|groups?|portraits?|others?"
+    r"|m[ae]n|wom[ae]n|familie|freunde|kinder|famille|amis|enfants|familia|amigos|famiglia|amici|vrienden"
+)
+"""Keywords in that branch that are no one person."""
 _MAY_HOLD_NAMES = re.compile(rb"Region|PersonInImage|[sS]ubject|TagsList|LastKeywordXMP")
 _AS_FIRST_RELEASED = re.compile(
     r'<rdf:li><rdf:Description [^>]*mwg-rs:Type="Face"><mwg-rs:Area [^>]*stArea:h="\d\.\d{6}" stArea:unit'
@@ -66,6 +72,8 @@ class Packet:
     regions: list[Written]
     keywords: dict[str, list[str]]
     """For each property, the names that facehull added to it."""
+    is_foreign: bool = False
+    """Another gallery has written it, so its names are like any other program's."""
 
     @classmethod
     def of(cls, source: Path | bytes) -> "Packet":
@@ -77,6 +85,20 @@ class Packet:
             return cls(document, written, {key: list(names) for key, names in keywords.items()})
         except Exception as error:  # Expat, defusedxml, the codecs and the disk each have errors of their own.
             raise UnreadableError(f"{name} is not valid XMP ({cause_of(error)}), and was left as it is") from error
+
+    def as_seen_by(self, gallery: str | None) -> "Packet":
+        is_own = gallery in (None, rdf.field(self.document.documentElement, WRITER))
+        return self if is_own else Packet(self.document, [], {}, is_foreign=True)
+
+    def fingerprints(self) -> list[str]:
+        """Of its time, and of its names."""
+        names = [(tag.name, tag.box.round(3).tolist()) for tag in _by_the_user(self)], self.names()
+        return [f"{zlib.crc32(json.dumps(part).encode()):x}" for part in (self.taken(), names)]
+
+    def copies(self) -> list[bool]:
+        """Whether those two are still as facehull copied them from the photo, which may have been corrected since."""
+        copied = rdf.field(self.document.documentElement, COPIED).split()
+        return [each in copied for each in self.fingerprints()] if copied else [False, False]
 
     def tags(self) -> list[Tag]:
         """The MWG's, named or not, and then Microsoft's named ones. digiKam writes each face in both forms."""
@@ -96,7 +118,11 @@ class Packet:
             branches = [text.split(separator) for text in rdf.texts_in(self.document, tree)]
             inner = {part for branch in branches for part in branch[:-1]}
             of_people = (branch for branch in branches if any(_PEOPLE.fullmatch(part.lower()) for part in branch[:-1]))
-            listed += [branch[-1] for branch in of_people if branch[-1] not in inner]
+            listed += [
+                branch[-1]
+                for branch in of_people
+                if branch[-1] not in inner and not _CIRCLES.fullmatch(branch[-1].lower())
+            ]
         return self._not_own(listed)
 
     def plain_keywords(self) -> list[str]:
@@ -128,7 +154,9 @@ class Packet:
 
     def _written_at(self, name: str, box: Matrix, item: Any) -> Written | None:
         there = [each for each in self.regions if is_same_place(np.array(each.box), box)]
-        if not self.regions and _AS_FIRST_RELEASED.match(item.toxml()):  # Other programs lay theirs out.
+        if not (self.regions or self.is_foreign) and _AS_FIRST_RELEASED.match(
+            item.toxml()
+        ):  # Other programs lay theirs out.
             return Written(name, box.tolist(), True)
         return min(there, key=lambda each: np.abs(box - each.box).sum(), default=None)
 
@@ -147,17 +175,20 @@ class Packet:
                 yield rdf.field(item, "MPReg:PersonDisplayName"), _box(x, y, w, h), item
 
 
-def packets_of(path: str, sidecars: Sidecars, embedded: bytes) -> tuple[list[Packet], list[Packet]]:
-    """Those of a file's sidecars, and the one within it if that may hold a name."""
-    beside = list(map(Packet.of, sidecars.xmp_of(path)))
+def packets_of(path: str, sidecars: Sidecars, embedded: bytes) -> tuple[list[Packet], str | None]:
+    """Those of a file that may hold a name, the most trusted first; and the time that its sidecars give it."""
+    beside = [Packet.of(sidecar).as_seen_by(sidecars.gallery) for sidecar in sidecars.xmp_of(path)]
+    within = []
     with suppress(UnreadableError) if beside else nullcontext():
-        return beside, [Packet.of(embedded)] if _MAY_HOLD_NAMES.search(embedded) else []
-    return beside, []
+        within = [Packet.of(embedded).as_seen_by(sidecars.gallery)] if _MAY_HOLD_NAMES.search(embedded) else []
+    copies = [packet.copies() for packet in beside]
+    times = (packet.taken() for packet, (is_copy, _) in zip(beside, copies, strict=True) if not is_copy)
+    is_only_a_copy = all(is_copy for _, is_copy in copies)
+    return within + beside if is_only_a_copy else beside + within, next(filter(None, times), None)
 
 
 def read_regions(photo: str, sidecars: Sidecars) -> list[Region]:
-    beside, within = packets_of(photo, sidecars, embedded_in(Path(photo)).xmp)
-    return regions_in(beside + within, photo, sidecars)
+    return regions_in(packets_of(photo, sidecars, embedded_in(Path(photo)).xmp)[0], photo, sidecars)
 
 
 def regions_in(packets: list[Packet], photo: str, sidecars: Sidecars) -> list[Region]:

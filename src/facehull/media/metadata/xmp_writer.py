@@ -13,7 +13,7 @@ from facehull.files import write_file
 from facehull.media.metadata import rdf
 from facehull.media.metadata.regions import Region, face_in, is_same_place, reoriented
 from facehull.media.metadata.sidecar_files import Sidecars
-from facehull.media.metadata.xmp import RECORD, Packet, Tag, Written
+from facehull.media.metadata.xmp import COPIED, RECORD, WRITER, Packet, Tag, Written
 from facehull.media.photo import Metadata, embedded_in, metadata_of
 from facehull.names import name_key
 
@@ -30,7 +30,8 @@ def write_regions(
     With `only`, a face that facehull has not tagged before is tagged only if its name's key is one of these.
     """
     wanted = [bool(face.name) and (only is None or name_key(face.name) in only) for face in faces]
-    return [sidecar for sidecar in sidecars.for_writing(photo) if _write_faces(Path(photo), sidecar, faces, wanted)]
+    due = sidecars.for_writing(photo)
+    return [sidecar for sidecar in due if _write_faces(Path(photo), sidecar, faces, wanted, sidecars.gallery)]
 
 
 def write_people(
@@ -44,12 +45,14 @@ def write_people(
         due = [rdf.writable(name) for name in names if only is None or name_key(name) in only or name in listed]
         _withdraw(packet)
         if (keywords := _add_keywords(packet.document, due)) != packet.keywords:
-            _save(packet.document, [], keywords, sidecar, Path(clip))
+            _save(Packet(packet.document, [], keywords), sidecar, Path(clip), sidecars.gallery)
             written.append(sidecar)
     return written
 
 
-def _write_faces(photo: Path, sidecar: Path, faces: Sequence[Region], wanted: Sequence[bool]) -> bool:
+def _write_faces(
+    photo: Path, sidecar: Path, faces: Sequence[Region], wanted: Sequence[bool], gallery: str | None
+) -> bool:
     packet = _packet_at(sidecar)
     before = [tag.written for tag in packet.tags() if tag.is_own and tag.written]
     if not (any(wanted) or before or packet.regions or packet.keywords):
@@ -74,7 +77,7 @@ def _write_faces(photo: Path, sidecar: Path, faces: Sequence[Region], wanted: Se
     regions = [*written, *overruled]
     if (regions, keywords) == (packet.regions, packet.keywords) and (packet.regions or not before):
         return False
-    _save(document, regions, keywords, sidecar, photo)
+    _save(Packet(document, regions, keywords), sidecar, photo, gallery)
     return True
 
 
@@ -82,9 +85,14 @@ def _packet_at(sidecar: Path) -> Packet:
     return Packet.of(sidecar if sidecar.exists() else b"")
 
 
-def _save(document: Document, regions: list[Written], keywords: dict[str, list[str]], sidecar: Path, of: Path) -> None:
-    if regions or keywords:
-        rdf.add_property(document, RECORD, text=json.dumps([regions, keywords]))
+def _save(packet: Packet, sidecar: Path, of: Path, gallery: str | None) -> None:
+    document = packet.document
+    if gallery is not None:
+        rdf.drop_field(document.documentElement, WRITER)
+    if packet.regions or packet.keywords:
+        rdf.add_property(document, RECORD, text=json.dumps([packet.regions, packet.keywords]))
+        if gallery:
+            rdf.add_property(document, WRITER, text=gallery)
     if sidecar.stem == of.stem and not sidecar.exists():
         rdf.drop_field(document.documentElement, _CLAIM)
         rdf.add_property(document, _CLAIM, text=of.suffix[1:].upper())
@@ -120,6 +128,9 @@ def _take_over(document: Document, photo: Path, metadata: Metadata) -> None:
     if metadata.rating and not rdf.field(embedded.document.documentElement, "xmp:Rating"):
         rdf.add_property(embedded.document, "xmp:Rating", text=str(metadata.rating))
     rdf.adopt(document, embedded.document, None if is_new else ("mwg-rs:Regions", *_KEYWORDS))
+    if is_new and not rdf.is_empty(document):
+        rdf.drop_field(document.documentElement, COPIED)
+        rdf.add_property(document, COPIED, text=" ".join(Packet(document, [], {}).fingerprints()))
 
 
 def _any_at(written: Sequence[Written], box: Matrix) -> bool:

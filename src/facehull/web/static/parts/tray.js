@@ -54,6 +54,7 @@ const likeIt = (job) => (job.kind === "index" ? status.jobs.filter((each) => eac
 /** The time runs from the user's next move, since they may have been away. */
 function closeLater(close, delay) {
   for (const type of ["pointermove", "keydown"]) addEventListener(type, () => setTimeout(() => close.isConnected && close.click(), delay), { once: true });
+  addEventListener("hashchange", () => close.isConnected && close.click(), { once: true }); // On a phone it covers the next page.
 }
 
 async function outcomeOf(job, close) {
