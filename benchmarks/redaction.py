@@ -21,7 +21,7 @@ from benchmarks.report import percent, table
 from benchmarks.speed.measure import FACEHULL, WORK, folder_of, made_once, process
 from benchmarks.speed.video import second_sitting
 from facehull.media.sources import Item
-from facehull.outputs.redaction import PAINT
+from facehull.outputs.painting import PAINT
 from facehull.research.metrics import share_by_people
 
 RATE, SIZE, SHOT, PHOTO_ZOOM, PHOTO_EVERY = 25, (1280, 720), 50, 3, 25

@@ -11,6 +11,9 @@ Matrix = NDArray[Any]
 Indices = NDArray[Any]
 """Whole numbers: row numbers or class labels."""
 
+Mask = NDArray[Any]
+"""A yes or a no for each."""
+
 Pixels = NDArray[np.uint8]
 """A picture: height x width x RGB, or height x width for grey."""
 

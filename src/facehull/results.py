@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from facehull.errors import NoFaceError
-from facehull.face import Face
+from facehull.face import Box, Face
 
 
 @dataclass(frozen=True)
@@ -343,6 +343,16 @@ class Timeline:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A place that was left in sight, and looks a little like a face."""
+
+    box: Box
+    suspicion: float
+    """At 1 it would have been painted."""
+    time: float | None = None
+
+
+@dataclass(frozen=True)
 class Redacted:
     source: str
     copy: str | None = None
@@ -351,6 +361,10 @@ class Redacted:
     visible: tuple[Appearance, ...] = ()
     error: str | None = None
     """A clip that ends early has a copy too."""
+    doubts: tuple[Doubt, ...] = ()
+    """The most doubtful first."""
+    stale: tuple[str, ...] = ()
+    """Earlier copies of its name or content in the folder, which were not replaced and may show more."""
 
 
 @dataclass(frozen=True)

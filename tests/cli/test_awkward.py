@@ -15,7 +15,7 @@ from PIL import Image, ImageCms, ImageSequence
 import facehull
 from benchmarks.compose import paste, texture, write_clip
 from facehull.media.sources import items_of
-from facehull.outputs.redaction import PAINT
+from facehull.outputs.painting import PAINT
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from PIL import Image, ImageCms
 import facehull
 from benchmarks.compose import paste, texture, write_clip
 from facehull import Gallery
-from facehull.outputs.redaction import PAINT
+from facehull.outputs.painting import PAINT
 from facehull.vision.covering import Sighting, covers_of
 
 

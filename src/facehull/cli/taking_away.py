@@ -19,21 +19,33 @@ def redact(
     out: Path = o.option("--out DIR", "Where the copies go.", ...),
     keep: list[str] | None = o.option("--keep NAME", "Leave this person visible. May be repeated."),
     only: list[str] | None = o.option("--only NAME", "Paint over only this person. May be repeated."),
+    sheets: Path | None = o.option("--sheets DIR", "Write contact sheets for checking the copies."),
 ) -> None:
     """Write copies of photos and clips with the faces painted over, and without metadata."""
+    from facehull.outputs.check_sheets import write_check_sheets
     from facehull.outputs.redaction import redact_each
 
-    copies, failed = 0, False
+    done = []
     with call.open() as gallery, call.results(["source", "copy", "hidden", "left visible"]) as results:
+        if call.gallery:  # Were it mistyped, the boxes that were drawn would not be painted.
+            gallery.info()
         for each in redact_each(gallery.consent(keep, only), paths, out, call.progress):
             say_unreadable(each.source, each.error, in_part=bool(each.copy))
             seen = Counter(match.name or "unknown" for match in each.visible)
             visible = ", ".join(name + f" ({faces})" * (faces > 1) for name, faces in seen.items())
-            record = vars(each) | {"visible": list(map(face_record, each.visible))}
+            record = vars(each) | {
+                "visible": list(map(face_record, each.visible)),
+                "doubts": list(map(vars, each.doubts)),
+            }
             results.add(record, *[[each.source, each.copy, each.hidden, visible]] * bool(each.copy))
-            copies, failed = copies + bool(each.copy), failed or bool(each.error)
-    say(f"Wrote {count(copies, 'copy', 'copies')} to {out}. Look through them before you pass them on.")
-    finish(failed or not copies)
+            done.append(each)
+    for stale in (stale for each in done for stale in each.stale):
+        say(f"{stale} is from an earlier run, and may show more; delete it unless you want that.")
+    copies, where = sum(bool(each.copy) for each in done), "them"
+    if sheets and (written := write_check_sheets(done, sheets, call.options.get("jobs"))):
+        where = f"the {count(len(written), 'sheet')} in {sheets}"
+    say(f"Wrote {count(copies, 'copy', 'copies')} to {out}. Look through {where} before you pass them on.")
+    finish(any(each.error for each in done) or not copies)
 
 
 @commands.add(*o.RECOGNISING, "scheduler", *o.FORMATS)

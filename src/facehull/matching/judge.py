@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facehull.arrays import Matrix
-from facehull.core.likeness import likeness
+from facehull.arrays import Mask, Matrix
+from facehull.core.likeness import at_unit_length, likeness
 from facehull.face import Span, at_once
 from facehull.matching.labels import UNLABELLED, Labels
 from facehull.matching.levels import Level, Scale
@@ -142,6 +142,18 @@ class Judge:
         slight = sure if is_named else Scale(self.matcher.strangers, len(people)).bar(Level.MIGHT_BE)
         scores = (self.matcher.likenesses(vectors, person) for person in people)
         return any(pooled(each[:, None])[0] >= slight or each.max() >= sure for each in scores)
+
+    def frames_with(self, descriptors: Matrix, person: int) -> Mask:
+        """Those of a track that are beyond doubt this person's, each by itself."""
+        scores = self.matcher.likenesses(self.matcher.vectors(descriptors), person)
+        return scores >= Scale(self.matcher.strangers).bar(Level.BEYOND_DOUBT)
+
+    def frames_without(self, descriptors: Matrix, people: Collection[int]) -> Mask:
+        """Those of a track that look like most of it, and unlike all of these people."""
+        vectors, pairs = self.matcher.vectors(descriptors), Scale(self.matcher.strangers)
+        nearest = np.max([self.matcher.likenesses(vectors, person) for person in people], axis=0)
+        is_usual = likeness(vectors, at_unit_length(np.median(vectors, axis=0))) >= pairs.bar()
+        return is_usual & (nearest < pairs.bar())
 
     def belongs_in_a_set(self, descriptors: Matrix, person: int) -> bool:
         """With nobody else to choose from, far less likeness will do."""

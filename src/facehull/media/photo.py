@@ -139,9 +139,9 @@ def encode_jpeg(pixels: Pixels, comment: str = "", profile: bytes | None = None)
     return encoded.getvalue()
 
 
-def encode_like(photo: Photo, pixels: Pixels, comment: str) -> tuple[bytes, str]:
+def encode_like(photo: Photo, comment: str) -> tuple[bytes, str]:
     """The content and suffix of a file in the photo's colours, with nothing else of its metadata."""
-    encoded, image = io.BytesIO(), Image.fromarray(pixels)
+    encoded, image = io.BytesIO(), Image.fromarray(photo.pixels)
     if photo.is_lossless or max(image.size) > _LONGEST_JPEG_SIDE:
         (texts := PngImagePlugin.PngInfo()).add_text("Comment", comment)
         image.save(encoded, "PNG", compress_level=1, icc_profile=photo.profile, pnginfo=texts)

@@ -10,7 +10,7 @@ from typing import Any
 import av
 
 from facehull.arrays import Pixels
-from facehull.errors import UnreadableError, cause_of
+from facehull.errors import UnreadableError, UsageError, cause_of
 from facehull.files import Sink, replacing
 from facehull.media.clip import Clip, Frame
 from facehull.media.video import Video
@@ -69,6 +69,8 @@ def _encode(
                 output.mux(timed(picture.encode(frame)) + sound.ready())
                 started = True
                 yield
+            if not started:
+                raise UsageError(f"the clip ends before {clip.first:g} s")
             output.mux(timed(picture.encode()) + sound.ready(flush=True))
     except av.FFmpegError as error:
         raise UnreadableError(f"cannot write the copy: {cause_of(error)}") from error

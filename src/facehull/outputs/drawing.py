@@ -51,18 +51,22 @@ def draw_labels(pixels: Pixels, labels: Sequence[tuple[Box, str | None]]) -> Pix
     return canvas
 
 
-def sheet(tiles: Sequence[tuple[bytes | Pixels, str]], title: str = "", columns: int = COLUMNS) -> Pixels:
+def sheet(
+    tiles: Sequence[tuple[bytes | Pixels, str]], title: str = "", columns: int = COLUMNS, side: int = TILE
+) -> Pixels:
     """Faces in rows, each above its caption of up to two lines."""
-    columns, cell = max(min(columns, len(tiles)), 3), (TILE + 8, TILE + 44)
+    columns, cell = max(min(columns, len(tiles)), 3), (side + 8, side + 44)
     page = Image.new("RGB", (columns * cell[0] + 8, 36 + -(-len(tiles) // columns) * cell[1]), "white")
-    pen = ImageDraw.Draw(page)
+    pen, letters = ImageDraw.Draw(page), 19 * side // TILE
     pen.text((8, 8), title, "black", _font(title, 16))
     for index, (picture, caption) in enumerate(tiles):
         left, top = 8 + index % columns * cell[0], 36 + index // columns * cell[1]
         tile = Image.open(io.BytesIO(picture)) if isinstance(picture, bytes) else Image.fromarray(picture)
-        page.paste(ImageOps.fit(tile.convert("RGB"), (TILE, TILE)), (left, top))
-        lines = "\n".join(line if len(line) <= 19 else f"...{line[-16:]}" for line in caption.splitlines()[:2])
-        pen.text((left, top + TILE + 3), lines, "black", _font(lines, 12))
+        page.paste(ImageOps.fit(tile.convert("RGB"), (side, side)), (left, top))
+        lines = "\n".join(
+            line if len(line) <= letters else f"...{line[3 - letters :]}" for line in caption.splitlines()[:2]
+        )
+        pen.text((left, top + side + 3), lines, "black", _font(lines, 12))
     return np.asarray(page)
 
 

@@ -28,21 +28,27 @@ def is_own(path: Path, mark: str) -> bool:
     """Whether facehull wrote it with this mark, and, if it is text, nobody has changed it since."""
     if not path.is_file():
         return False
+    if path.suffix not in _TEXT_SUFFIXES:
+        return mark.encode() in ends_of(path)
     with path.open("rb") as file:
-        if path.suffix in _TEXT_SUFFIXES:
-            content = file.read(_LARGEST_TEXT)
-            text = re.sub(rf"(?<={mark}) \w{{8}}", "", content.decode(errors="replace"), count=1)
-            return mark in text and content == sealed(text, mark)
+        content = file.read(_LARGEST_TEXT)
+    text = re.sub(rf"(?<={mark}) \w{{8}}", "", content.decode(errors="replace"), count=1)
+    return mark in text and content == sealed(text, mark)
+
+
+def ends_of(path: Path) -> bytes:
+    """Where a mark may be."""
+    with path.open("rb") as file:
         head = file.read(_HEADER)
-        file.seek(max(path.stat().st_size - _HEADER, 0))
-        return mark.encode() in head + file.read()
+        file.seek(max(path.stat().st_size - _HEADER, len(head)))
+        return head + file.read()
 
 
 class OutputNames:
-    """None is another's, or an input's. A file that is there is replaced only if it has the item's `mark`."""
+    """None is another's, or an input's. A file that is there is replaced only if it has one of the item's `marks`."""
 
-    def __init__(self, folder: Path, items: Sequence[Item], mark: Callable[[Item], str]) -> None:
-        self._folder, self._mark = folder, mark
+    def __init__(self, folder: Path, items: Sequence[Item], *marks: Callable[[Item], str]) -> None:
+        self._folder, self._marks = folder, marks
         self._inputs = {os.path.realpath(item.label) for item in items}
         self._taken: set[str] = set()
 
@@ -57,13 +63,16 @@ class OutputNames:
         *parents, name = item.below or (Path(item.label).name,)
         stem = Path(name).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") + tag
         target, copy = self._folder.joinpath(*parents, stem + suffix), 1
-        while not self._is_free(target, self._mark(item), companion):
+        while not self._is_free(target, item, companion):
             copy += 1
             target = target.with_name(f"{stem}-{copy}{suffix}")
         return target
 
-    def _is_free(self, target: Path, mark: str, companion: str | None) -> bool:
-        if str(target).casefold() in self._taken or os.path.realpath(target) in self._inputs:
+    def is_taken(self, target: Path) -> bool:
+        return str(target).casefold() in self._taken
+
+    def _is_free(self, target: Path, item: Item, companion: str | None) -> bool:
+        if self.is_taken(target) or os.path.realpath(target) in self._inputs:
             return False
         paths = (target, target.with_suffix(companion)) if companion else (target,)
-        return all(not os.path.lexists(path) or is_own(path, mark) for path in paths)
+        return all(not os.path.lexists(path) or any(is_own(path, mark(item)) for mark in self._marks) for path in paths)

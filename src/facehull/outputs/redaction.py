@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import chain, count
+from itertools import chain, compress, count
 from pathlib import Path
 
 import numpy as np
@@ -22,18 +21,19 @@ from facehull.media.sources import Item, Sources, items_of
 from facehull.media.video_writer import rewrite_clip
 from facehull.names import People
 from facehull.options import PathLike, Progress
-from facehull.outputs.naming import OutputNames, mark_of
+from facehull.outputs.check_sheets import write_check_sheets
+from facehull.outputs.earlier_copies import SUFFIXES, Copies
+from facehull.outputs.painting import paint
 from facehull.parallel import ordered_map
-from facehull.results import Appearance, Redacted
-from facehull.scanning.every_face import faces_in_photo, watch_clip
+from facehull.results import Appearance, Doubt, Redacted
+from facehull.scanning.every_face import suspects_in, watch_clip
 from facehull.scanning.photos import on_page
-from facehull.vision.covering import Sighting, covers_of, with_margins
-from facehull.vision.detection import overlap
+from facehull.scanning.scan import box_within
+from facehull.vision.covering import BELIEVED, Cover, Covering, Sighting, cover_of
+from facehull.vision.detection import Detection, boxes_of, is_same_face, overlap, without_repeats
 
-PAINT = (96, 96, 96)
-"""Flat, since a blur or a mosaic can be recognised, and partly undone."""
 _SAME_FACE = 0.5
-_mark = partial(mark_of, "Redacted")
+_MOST_DOUBTS, _SLIGHT_DOUBT = 5, 0.5
 
 
 def redact(
@@ -43,10 +43,18 @@ def redact(
     *,
     keep: People = (),
     only: People = (),
+    sheets: PathLike | None = None,
     progress: Progress | None = None,
 ) -> list[Redacted]:
-    """Write copies to the folder `out` that paint over everyone, everyone but those to `keep`, or `only` some."""
-    return list(redact_each(gallery.consent(keep, only), sources, Path(out), progress or (lambda *_: None)))
+    """Write copies to the folder `out` that paint over everyone, everyone but those to `keep`, or `only` some.
+
+    The folder `sheets` gets contact sheets of the copies, with the most doubtful places first.
+    """
+    consent = gallery.consent(keep, only)
+    results = list(redact_each(consent, sources, Path(out), progress or (lambda *_: None)))
+    if sheets is not None:
+        write_check_sheets(results, Path(sheets), consent.jobs)
+    return results
 
 
 def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progress) -> Iterator[Redacted]:
@@ -54,22 +62,23 @@ def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progres
     if any(item.below and out.resolve() == Path(item.label).parents[len(item.below) - 1].resolve() for item in items):
         raise UsageError(f"{out} holds the originals; give another folder for the copies")
     items = [item for item in items if not (item.below and _is_copy(item, out))]
-    names = OutputNames(out, items, _mark)
-    photos = ordered_map(lambda item: _photo(item, consent), items, consent.jobs, ahead=2)
+    copies = Copies(out, items, hides_everyone=consent.hides_everyone)
+    photos = ordered_map(lambda item: _photo(item, consent, copies), items, consent.jobs, ahead=2)
     for number, (item, photo) in enumerate(zip(items, photos, strict=True)):
         progress("Painting over faces", number, len(items))
         try:
             if isinstance(photo, NotMediaError):
-                yield (_pages if item.has_pages() else _clip)(item, consent, names, progress)
+                result = (_pages if item.has_pages() else _clip)(item, consent, copies, progress)
             elif isinstance(photo, UnreadableError):
                 raise photo
             else:
                 result, (content, suffix) = photo
-                write_file(target := names.free(item, suffix), content, like=item.path)
-                yield replace(result, copy=str(target))
+                write_file(target := copies.names.free(item, suffix), content, like=item.path)
+                result = replace(result, copy=str(target))
+            yield replace(result, stale=copies.stale(item))
         except UnreadableError as error:
             if item.must_be_media or not isinstance(error, NotMediaError):
-                earlier = filter(Path.exists, (names.find(item, suffix) for suffix in (".jpg", ".png", ".tif", ".mp4")))
+                earlier = filter(Path.exists, (copies.names.find(item, suffix) for suffix in SUFFIXES))
                 warning = "".join(f"; its earlier copy, {path}, is as it was" for path in earlier)
                 yield Redacted(item.label, error=f"{error}{warning}")
 
@@ -80,79 +89,100 @@ def _is_copy(item: Item, out: Path) -> bool:
     return path.is_relative_to(out) and not Path(item.label).parents[len(item.below) - 1].resolve().is_relative_to(out)
 
 
-def _photo(item: Item, consent: Consent) -> tuple[Redacted, tuple[bytes, str]] | UnreadableError:
+def _photo(item: Item, consent: Consent, copies: Copies) -> tuple[Redacted, tuple[bytes, str]] | UnreadableError:
     try:
         photo = item.photo()
-        result, pixels = _picture(item.label, photo, consent.marked(item), consent)
+        marked = consent.marked(item, copies.digest_of(item), photo)
+        is_ours = photo.pixels.flags.writeable and not isinstance(item.content, np.ndarray)
+        photo = photo if is_ours else replace(photo, pixels=photo.pixels.copy())
+        return _picture(item.label, photo, marked, consent), encode_like(photo, copies.mark(item))
     except UnreadableError as error:
         return error
-    return result, encode_like(photo, pixels, _mark(item))
 
 
-def _pages(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
-    marked, visible, hidden = consent.marked(item), list[Appearance](), 0
+def _pages(item: Item, consent: Consent, copies: Copies, progress: Progress) -> Redacted:
+    visible, doubts, hidden = list[Appearance](), list[Doubt](), 0
 
     def painted(pages: Pages) -> Iterator[Pixels]:
         nonlocal hidden
+        marked = consent.marked(item, copies.digest_of(item), pages.size)
         for second, pixels in pages.pages():
             progress("Painting over faces", pages.share_done(second), 1)
             on_it = [face for face in marked if int(face.time or 0) == second]
-            result, copy = _picture(item.label, photo_of(pixels), on_it, consent)
+            result = _picture(item.label, page := photo_of(pixels.copy()), on_it, consent)
             visible.extend(replace(match, face=on_page(match.face, second)) for match in result.visible)
+            doubts.extend(replace(doubt, time=second) for doubt in result.doubts)
             hidden += result.hidden
-            yield copy
+            yield page.pixels
 
     with item.clip() as pages:
         assert isinstance(pages, Pages)
-        write_pages(target := names.free(item, ".tif"), painted(pages), _mark(item))
+        write_pages(target := copies.names.free(item, ".tif"), painted(pages), copies.mark(item))
     share_like(target, item.path)
-    return Redacted(item.label, str(target), hidden, tuple(visible), pages.problem)
+    return Redacted(item.label, str(target), hidden, tuple(visible), pages.problem, _most_doubtful(doubts))
 
 
-def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> tuple[Redacted, Pixels]:
-    found = faces_in_photo(consent.engine, photo, describe=not consent.hides_everyone)
-    places, marks = (np.reshape(boxes, (-1, 4)) for boxes in ([box for box, _ in found], [face.box for face in marked]))
-    is_marked, matches = overlap(places, marks) > _SAME_FACE, consent.visible(label, [face for _, face in found])
+def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> Redacted:
+    """The photo's own pixels are painted."""
+    suspects = suspects_in(consent.engine, photo, describe=not consent.hides_everyone)
+    found = [each for each in suspects if each.suspicion >= 1 or each.face.samples]
+    places, marks = boxes_of([each.detection for each in found]), np.reshape([face.box for face in marked], (-1, 4))
+    is_marked, matches = overlap(places, marks) > _SAME_FACE, consent.visible(label, [each.face for each in found])
     matches = [None if row.any() else match for row, match in zip(is_marked, matches, strict=True)]
-    boxes = [*places[[match is None for match in matches]], *marks[~is_marked.any(0)]]
-    result = Redacted(label, None, len(boxes), tuple(filter(None, matches)))
-    return result, _painted(photo.pixels, map(with_margins, boxes))
+    shown = places[[match is not None for match in matches]]
+    is_repeat = (
+        row.any() and not each.face.samples for row, each in zip(is_same_face(places, shown), found, strict=True)
+    )
+    hidden = (each for each, match, repeat in zip(found, matches, is_repeat, strict=True) if not (match or repeat))
+    covers = [*(cover_of(each.detection.box, each.detection.score) for each in hidden), *map(cover_of, marks)]
+    paint(photo.pixels, covers, shown)
+    faint = [each for each in suspects if _SLIGHT_DOUBT <= each.suspicion < 1]
+    settled = np.reshape([*shown, *(cover.area for cover in covers)], (-1, 4))
+    is_open = overlap(boxes_of([each.detection for each in faint]), settled, of_smaller=True).max(1, initial=0) < 0.7
+    doubts = (Doubt(each.face.box, round(each.suspicion, 2)) for each in compress(faint, is_open))
+    faces = without_repeats([Detection(cover.face, None, 1.0) for cover in covers], in_order=True)
+    return Redacted(label, None, len(faces), tuple(filter(None, matches)), None, _most_doubtful(doubts))
 
 
-def _clip(item: Item, consent: Consent, names: OutputNames, progress: Progress) -> Redacted:
+def _clip(item: Item, consent: Consent, copies: Copies, progress: Progress) -> Redacted:
     visible: list[Appearance] = []
 
-    def spare(track: Face) -> bool:
-        visible.extend(shown := list(filter(None, consent.visible(item.label, [track]))))
-        return bool(shown)
+    def spare(track: Face, descriptors: Matrix) -> list[bool]:
+        (seen,) = consent.visible(item.label, [track])
+        moments = consent.moments(seen, descriptors) if seen else [False] * len(descriptors)
+        visible.extend([seen] if seen and any(moments) else [])
+        return moments
 
     def report(time: float) -> None:
         progress("Searching every frame", clip.share_done(time), 1)
 
     with item.clip() as clip:
         watched = watch_clip(clip, consent.engine, None if consent.hides_everyone else spare, consent.jobs, report)
-    starting, frames = defaultdict(list), count()
-    stored = (_sightings_of(face, watched.times) for face in consent.marked(item))
-    marked = (covers_of(sightings, watched.times, watched.shots) for sightings in stored)
-    found = list(covers_of(watched.sightings, watched.times, watched.shots))
-    for first, boxes in chain(found, *marked):
-        starting[first].append(iter(boxes))
-    hidden, covers = len(found), list[Iterator[Matrix]]()
+    stored = (_sightings_of(face, watched.times) for face in consent.marked(item, copies.digest_of(item), watched.size))
+    found, *marked = (Covering(sightings, watched.times, watched.shots) for sightings in (watched.sightings, *stored))
+    faces, starting, frames = list(found.stretches()), defaultdict(list), count()
+    for stretch in chain(faces, found.darts(), *(each.stretches() for each in marked)):
+        starting[stretch.first].append(stretch.covers())
+    running = list[Iterator[Cover]]()
 
     def redraw(frame: Frame) -> Pixels:
         if (number := next(frames)) >= len(watched.times) or frame.time != watched.times[number]:
             raise UnreadableError("it changed while it was being read; run this again")
         progress("Writing the copy", clip.share_done(frame.time), 1)
-        running = covers + starting.pop(number, [])
-        current = [(cover, box) for cover in running if (box := next(cover, None)) is not None]
-        covers[:] = [cover for cover, _ in current]
-        return _painted(frame.pixels(), [box for _, box in current])
+        current = {each: cover for each in running + starting.pop(number, []) if (cover := next(each, None))}
+        running[:] = current
+        blinks = (cover_of(box, in_a_clip=True) for box in watched.blinks.get(number, ()))
+        return paint(frame.pixels().copy(), [*current.values(), *blinks], watched.shown.get(number, ()))
 
     with item.clip() as clip:
-        rewrite_clip(clip, target := names.free(item, ".mp4"), redraw, label=_mark(item))
+        rewrite_clip(clip, target := copies.names.free(item, ".mp4"), redraw, label=copies.mark(item))
     share_like(target, item.path)
     visible.sort(key=lambda seen: seen.face.start or 0)
-    return Redacted(item.label, str(target), hidden, tuple(visible), clip.problem)
+    doubts = (
+        Doubt(box_within(each.box, watched.size), round(each.score / BELIEVED, 2), round(watched.times[each.frame], 3))
+        for each in found.passed_over
+    )
+    return Redacted(item.label, str(target), len(faces), tuple(visible), clip.problem, _most_doubtful(doubts))
 
 
 def _sightings_of(face: Face, times: Matrix) -> list[Sighting]:
@@ -161,9 +191,5 @@ def _sightings_of(face: Face, times: Matrix) -> list[Sighting]:
     return [Sighting(int(frame), np.array(box, float), 1.0) for frame, (_, box) in zip(frames, path, strict=True)]
 
 
-def _painted(pixels: Pixels, boxes: Iterable[Matrix]) -> Pixels:
-    pixels = pixels.copy()
-    for box in boxes:
-        (x1, y1), (x2, y2) = np.floor(box[:2]).clip(0).astype(int), np.ceil(box[2:]).clip(0).astype(int)
-        pixels[y1:y2, x1:x2] = PAINT
-    return pixels
+def _most_doubtful(doubts: Iterable[Doubt]) -> tuple[Doubt, ...]:
+    return tuple(sorted(doubts, key=lambda doubt: -doubt.suspicion)[:_MOST_DOUBTS])

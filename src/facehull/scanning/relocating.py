@@ -1,13 +1,19 @@
 """Finding a place again in a picture that has been cropped, resized, turned or mirrored, by the crop that was kept."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.face import Crop
+from facehull.errors import UnreadableError
+from facehull.face import Crop, Face
+from facehull.media.miniature import is_same_framing, is_same_picture
 from facehull.media.photo import decode_crop
+from facehull.scanning.scan import box_within
 from facehull.vision.crops import detection_in
 from facehull.vision.detection import window
 
@@ -17,6 +23,25 @@ _PATTERN_SIDE, _LARGEST_SEARCHED, _SMALLEST_PATTERN = 40, 1200, 8
 _SURROUNDINGS = 0.2
 _FLAT = 2.0
 """In grey levels: a pattern that varies less would match anywhere."""
+
+
+class Version(NamedTuple):
+    size: tuple[int, int]
+    miniature: bytes | None
+
+
+def after_the_edit(face: Face, before: Version, now: Version, pixels: Callable[[], Pixels]) -> Face | None:
+    """At its new place: the same share of the picture, or else wherever its crop is found."""
+    box, crop = np.array(face.box, float), face.samples and face.samples[0].crop
+    scaled = replace(face, box=box_within(box * (now.size * 2) / (before.size * 2), now.size))
+    if before.miniature and now.miniature and is_same_picture(now.miniature, before.miniature):
+        return scaled
+    with suppress(UnreadableError):
+        if crop and (found := relocate(crop, box, max(before.size), pixels())) is not None:
+            return replace(face, box=box_within(found, now.size), landmarks=None)
+    has_its_shape = abs(now.size[0] * before.size[1] / (now.size[1] * before.size[0]) - 1) < 0.01
+    is_in_place = before.miniature and now.miniature and is_same_framing(now.miniature, before.miniature)
+    return scaled if has_its_shape and is_in_place else None
 
 
 def relocate(crop: Crop, box: Matrix, old_side: int, pixels: Pixels) -> Matrix | None:

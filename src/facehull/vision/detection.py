@@ -1,13 +1,14 @@
 """What a detector reports, and the geometry that every detector shares."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facehull.arrays import Indices, Matrix, Pixels
+from facehull.arrays import Indices, Mask, Matrix, Pixels
 
 _OFF_CENTRE = 0.3
 """In widths and heights. Someone who is half hidden behind another is further off than this."""
@@ -101,6 +102,10 @@ def window(low: Matrix, high: Matrix, size: tuple[int, ...]) -> tuple[Indices, t
     return start, (slice(start[1], stop[1]), slice(start[0], stop[0]))
 
 
+def boxes_of(faces: Sequence[Detection]) -> Matrix:
+    return np.reshape([face.box for face in faces], (-1, 4))
+
+
 def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matrix:
     """Intersection over union (or over the smaller area) of every box in `first` with every box in `second`."""
     a, b = first.reshape(-1, 1, 4), second.reshape(1, -1, 4)
@@ -109,12 +114,17 @@ def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matri
     return shared / np.maximum(np.minimum(area_a, area_b) if of_smaller else area_a + area_b - shared, 1e-9)
 
 
+def is_same_face(first: Matrix, second: Matrix) -> Mask:
+    """For every pair of boxes: whether one lies mostly within the other, and is not much smaller."""
+    return (overlap(first, second, of_smaller=True) >= 0.7) & (overlap(first, second) >= 0.25)
+
+
 def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[Detection]:
     """Best first, unless they are `in_order` already, and none that lies mostly inside a better one, or around it."""
     faces = faces if in_order else sorted(faces, key=lambda face: -face.score)
     if len(faces) < 2:
         return faces
-    boxes = np.array([face.box for face in faces])
+    boxes = boxes_of(faces)
     kept = [0]
     for index in range(1, len(faces)):
         if overlap(boxes[index], boxes[kept], of_smaller=True).max() < 0.6:

@@ -9,8 +9,10 @@ DARK_FACE, LIT_FACE = 40.0, 100.0
 """Mean grey levels."""
 DARK_PICTURE, LIT_PICTURE = 48.0, 170.0
 """Levels below which nine tenths of a picture lie."""
-_BLACK, _SOME = 1.0, 0.01
+_BLACK = 1.0
 _SAMPLED_SIDE = 32
+_FLAT, _SPREAD, _MOST_GAIN = 80, 190, 10
+"""Ranges of grey levels, before and after stretching."""
 
 
 def lit_face(crop: Pixels) -> Pixels:
@@ -30,10 +32,19 @@ def lit_picture(pixels: Pixels) -> Pixels | None:
     return _amplified(pixels, LIT_PICTURE / max(level, min(peak, DARK_PICTURE) / 3))
 
 
-def lit_shadows(pixels: Pixels) -> Pixels | None:
-    """None unless some of it is in deep shadow."""
-    in_shadow = np.mean((pixels[::4, ::4] > _BLACK) & (pixels[::4, ::4] < DARK_FACE / 2))
-    return _amplified(pixels, 4 * LIT_FACE / DARK_FACE) if in_shadow > _SOME else None
+def stretched(pixels: Pixels) -> Pixels | None:
+    """With the levels of all of it, or else of its darker part, spread out. None unless they are flat."""
+    grey = cv2.cvtColor(
+        cv2.resize(pixels, (2 * _SAMPLED_SIDE,) * 2, interpolation=cv2.INTER_NEAREST), cv2.COLOR_RGB2GRAY
+    )
+    levels = np.sort(grey, axis=None, kind="stable")
+    parting = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0]
+    for part in (levels, levels[levels <= parting]):
+        low, high = part[[len(part) // 50, len(part) * 49 // 50]].tolist() if len(part) else (0, 0)
+        if _BLACK < high - low < _FLAT:
+            spread = (np.arange(256) - low) * (_SPREAD / max(high - low, _SPREAD / _MOST_GAIN)) + _SPREAD / 10
+            return cv2.LUT(pixels, spread.clip(0, 255).astype(np.uint8))
+    return None
 
 
 def _amplified(pixels: Pixels, gain: float) -> Pixels:

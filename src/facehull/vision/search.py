@@ -11,8 +11,8 @@ import numpy as np
 from facehull.arrays import Pixels
 from facehull.errors import UnreadableError
 from facehull.media.photo import Photo
-from facehull.vision.detection import Detection, Detector, overlap, shrink, without_repeats
-from facehull.vision.lighting import lit_picture, lit_shadows
+from facehull.vision.detection import Detection, Detector, shrink, without_repeats
+from facehull.vision.lighting import lit_picture
 
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
@@ -58,19 +58,6 @@ def search_frame(detector: Detector, pixels: Pixels, side: int, turns: int = 0) 
     return [face.moved(1 / factors) for face in without_repeats(faces)]
 
 
-def search_finely(
-    detector: Detector, pixels: Pixels, side: int = CROWD_SIDE, done: int | None = None
-) -> list[Detection]:
-    """What a search at the side `done` may have missed: faces that are tiny, turned, in deep shadow or at the edge."""
-    small, factors = shrink(pixels, GLANCE_SIDE)
-    turned = (face for turns in (1, 2, 3) for face in _detect(detector, small, GLANCE_SIDE, turns, quick=True))
-    glanced = [face for face in (*turned, *_at_the_edge(detector, small)) if face.score >= detector.certain - 0.1]
-    finer = _detect(detector, pixels, side, 0) if max(pixels.shape[:2]) > (done or detector.side) else []
-    if (shadows := lit_shadows(small)) is not None:
-        glanced += [face for face in _detect(detector, shadows, GLANCE_SIDE, 0) if face.score >= _IN_THE_DARK]
-    return [face.moved(1 / factors) for face in glanced] + finer
-
-
 def within_limit(faces: list[Detection]) -> list[Detection]:
     if len(faces) > MAX_FACES:
         raise UnreadableError(f"{len(faces)} faces are more than the limit of {MAX_FACES} in a picture; cut it up")
@@ -99,22 +86,27 @@ def _examined(
         faces = [face.moved(1 / photo.scale) for face in faces]
         photo = full_size()
     if crowded:
-        finer = _detect(detector, photo.pixels, CROWD_SIDE, turns)
+        finer = detect_turned(detector, photo.pixels, CROWD_SIDE, turns)
         faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
     return photo, without_repeats([detector.refine(photo.pixels, face) for face in within_limit(faces)])
 
 
 def _search_near_and_far(detector: Detector, pixels: Pixels, turns: int) -> list[Detection]:
     side = max(pixels.shape[:2])
-    faces = _detect(detector, pixels, side, turns)
+    faces = detect_turned(detector, pixels, side, turns)
     if not any(face.score >= detector.certain for face in faces) or any(face.size > HUGE for face in faces):
-        small, factors = shrink(pixels, CLOSE_UP_SIDE)
-        margin = max(small.shape) // 5
-        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        found = _detect(detector, padded, CLOSE_UP_SIDE * 2, turns, quick=True)
-        close_ups = [face.moved(1 / factors, -margin / factors) for face in found]
-        faces += [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
+        faces += padded_close_ups(detector, pixels, turns)
     return faces
+
+
+def padded_close_ups(detector: Detector, pixels: Pixels, turns: int) -> list[Detection]:
+    """A face that fills the picture is found only if it is small, and has something around it."""
+    small, factors = shrink(pixels, CLOSE_UP_SIDE)
+    margin = max(small.shape) // 5
+    padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+    found = detect_turned(detector, padded, CLOSE_UP_SIDE * 2, turns, quick=True)
+    close_ups = [face.moved(1 / factors, -margin / factors) for face in found]
+    return [face for face in close_ups if face.size > min(pixels.shape[:2]) / 5]
 
 
 def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[Detection]]:
@@ -124,7 +116,7 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
         return 0, without_repeats(faces + _lying_beside(detector, pixels, faces), in_order=True)
     small = shrink(pixels, GLANCE_SIDE)[0]
     small = lit if (lit := lit_picture(small)) is not None else small
-    glances = {turns: _detect(detector, small, GLANCE_SIDE, turns, quick=True) for turns in (1, 2, 3)}
+    glances = {turns: detect_turned(detector, small, GLANCE_SIDE, turns, quick=True) for turns in (1, 2, 3)}
     score, turns = max((_best_score(found), turns) for turns, found in glances.items())
     if score >= detector.accepted and score > upright:
         turned = search_frame(detector, pixels, detector.side, turns)
@@ -140,25 +132,17 @@ def _lying_beside(detector: Detector, pixels: Pixels, faces: list[Detection]) ->
     if not detector.confirms or largest > longer / 3 or largest * side / longer < TINY:
         return []
     small, factors = shrink(pixels, side)
-    found = (face for turns in (1, 3) for face in _detect(detector, small, side, turns, quick=True))
+    found = (face for turns in (1, 3) for face in detect_turned(detector, small, side, turns, quick=True))
     return [replace(face.moved(1 / factors), score=0.0) for face in found if face.score >= detector.accepted]
 
 
-def _detect(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick: bool = False) -> list[Detection]:
+def detect_turned(detector: Detector, pixels: Pixels, side: int, turns: int, *, quick: bool = False) -> list[Detection]:
     small, factors = shrink(pixels, side)
     if max(small.shape[:2]) < 64:
         small, factors = cv2.resize(small, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), factors * 3
     seen = np.ascontiguousarray(np.rot90(small, turns))
     found = detector.detect(seen, quick=quick)
     return [face.turned(-turns, seen.shape[1], seen.shape[0]).moved(1 / factors) for face in found]
-
-
-def _at_the_edge(detector: Detector, pixels: Pixels) -> list[Detection]:
-    """Half a face and its mirror image make a whole one."""
-    margin, whole = max(pixels.shape[:2]) // 5, np.array([0, 0, *pixels.shape[1::-1]])
-    mirrored = cv2.copyMakeBorder(pixels, 0, 0, margin, margin, cv2.BORDER_REFLECT)
-    faces = (face.moved(shift=(-margin, 0)) for face in _detect(detector, mirrored, 2 * GLANCE_SIDE, 0, quick=True))
-    return [face for face in faces if 0.3 < overlap(face.box, whole, of_smaller=True).item() < 0.8]
 
 
 def _best_score(faces: list[Detection]) -> float:

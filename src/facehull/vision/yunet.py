@@ -15,7 +15,6 @@ from facehull.vision.runtime import Network
 from facehull.vision.yunet_graph import ANY_SHAPE, STRIDES, rearranged
 
 WEAKEST = 0.4
-_LEAST_LOGIT = math.log(WEAKEST**2 / (1 - WEAKEST**2))
 _LYING = ((close_look.SIDE, close_look.SIDE), (256, 256), (448, 768), (576, 1024), (768, 1024))
 _FIXED_SHAPES = tuple(dict.fromkeys(shape for lying in _LYING for shape in (lying, lying[::-1])))
 """What most photos and clips come to, the smallest first."""
@@ -35,25 +34,25 @@ class YuNet:
             for shape in (ANY_SHAPE, *_FIXED_SHAPES)
         }
 
-    def detect(self, pixels: Pixels, *, quick: bool = False) -> list[Detection]:
+    def detect(self, pixels: Pixels, *, quick: bool = False, weakest: float = WEAKEST) -> list[Detection]:
         height, width = pixels.shape[:2]
         rows, columns = _cheapest_shape(height + -height % 32, width + -width % 32)
         padded = cv2.copyMakeBorder(pixels, 0, rows - height, 0, columns - width, cv2.BORDER_CONSTANT)
-        boxes, landmarks, scores = self._anchors_in(padded)
+        boxes, landmarks, scores = self.anchors_in(padded, weakest)
         sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
         kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
         return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
-        return close_look.CloseLook(self._anchors_in, pixels).refine(face, is_sure=face.score >= self.accepted)
+        return close_look.CloseLook(self.anchors_in, pixels).refine(face, is_sure=face.score >= self.accepted)
 
-    def _anchors_in(self, pixels: Pixels) -> tuple[Matrix, Matrix, Matrix]:
+    def anchors_in(self, pixels: Pixels, weakest: float = WEAKEST) -> tuple[Matrix, Matrix, Matrix]:
         """Boxes, landmarks and scores of the anchors that see something like a face."""
         height, width = pixels.shape[:2]
         anchors = self._networks.get((height, width), self._networks[ANY_SHAPE])(pixels)
-        found = np.flatnonzero(np.minimum(anchors[:, 0], anchors[:, 1]) >= _LEAST_LOGIT)
+        found = np.flatnonzero(np.minimum(anchors[:, 0], anchors[:, 1]) >= math.log(weakest**2 / (1 - weakest**2)))
         scores = (1 + np.exp(-anchors[found, :2], dtype=np.float64)).prod(1) ** -0.5
-        found, scores = found[scores >= WEAKEST], scores[scores >= WEAKEST]
+        found, scores = found[scores >= weakest], scores[scores >= weakest]
         rows, grid = anchors[found], _grid(height, width)[found]
         points = (rows[:, 2:].reshape(-1, 7, 2) + grid[:, None, :2]) * grid[:, None, 2:]
         extents = np.exp(rows[:, 4:6]) * grid[:, 2:] / 2

@@ -148,6 +148,6 @@ def items_from(uploads: list[UploadFile], *, in_folders: bool = False) -> tuple[
     for upload in uploads:
         part: Any = upload.file
         resources.enter_context(part.spool.held())
-        label = (upload.filename or "upload").encode(errors="replace").decode()[-255:]
+        label = (upload.filename or "upload").encode(errors="replace").decode().replace("\0", "")[-255:] or "upload"
         items.append(part.as_item(label, tuple(label.split("/")[1:]) if in_folders else ()))
     return items, resources

@@ -3,9 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from facehull.errors import UnreadableError
 from facehull.face import Face
@@ -15,8 +13,8 @@ from facehull.matching.same_faces import Size, pair_faces
 from facehull.media import miniature
 from facehull.media.sources import Item
 from facehull.media.times import Dating, time_of_change
-from facehull.scanning.relocating import relocate
-from facehull.scanning.scan import Scan, box_within
+from facehull.scanning.relocating import Version, after_the_edit
+from facehull.scanning.scan import Scan
 from facehull.store import erasure, faces, files, guesses, labels, mentions, tombstones
 from facehull.store.files import Content, File
 from facehull.store.migrations.remains import gather_frames
@@ -151,7 +149,10 @@ class Intake:
         for face in faces.faces_of_file(self.connection, earlier.id, drawn=True):
             if (number := face.id or 0) in numbers.values() or not face.samples:
                 continue
-            moved = _after_the_edit(face, earlier, file, arrival.item)
+            moved = None
+            if file.size and earlier.size and file.miniature:
+                before, now = Version(earlier.size, earlier.miniature), Version(file.size, file.miniature)
+                moved = after_the_edit(face, before, now, lambda: arrival.item.photo().pixels)
             if moved is None:
                 self.lost_boxes.append((arrival.item.label, number))
             elif is_copied:
@@ -207,22 +208,6 @@ class Intake:
 
     def _pairs(self, file: File, found: Sequence[Face], other: File) -> dict[int, int]:
         return pair_faces(found, file.size, faces.faces_of_file(self.connection, other.id), other.size, self.population)
-
-
-def _after_the_edit(face: Face, earlier: File, file: File, item: Item) -> Face | None:
-    """A drawn face at its new place: the same share of the picture, or else wherever its crop is found."""
-    if not (file.size and earlier.size and file.miniature):
-        return None
-    box, crop = np.array(face.box, float), face.samples[0].crop
-    scaled = replace(face, box=box_within(box * (file.size * 2) / (earlier.size * 2), file.size))
-    if earlier.miniature and miniature.is_same_picture(file.miniature, earlier.miniature):
-        return scaled
-    with suppress(UnreadableError):
-        if crop and (found := relocate(crop, box, max(earlier.size), item.photo().pixels)) is not None:
-            return replace(face, box=box_within(found, file.size), landmarks=None)
-    has_its_shape = abs(file.size[0] * earlier.size[1] / (file.size[1] * earlier.size[0]) - 1) < 0.01
-    is_in_place = has_its_shape and earlier.miniature and miniature.is_same_framing(file.miniature, earlier.miniature)
-    return scaled if is_in_place else None
 
 
 def _is_one_moment(first: str, second: str) -> bool:

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from facehull.arrays import Matrix
 from facehull.errors import UsageError
 from facehull.face import Face
 from facehull.library.recognition.identify import Judges, hear, name_faces
+from facehull.library.recognition.marks import marks_on
 from facehull.library.session import Session
 from facehull.matching.grouping import looks_poor
 from facehull.matching.judge import Judge
 from facehull.matching.levels import Level
+from facehull.media.photo import Photo
 from facehull.media.sources import Item
 from facehull.names import People, listed
 from facehull.options import STRANGER_RATE, Setup
 from facehull.results import Appearance
-from facehull.store import faces, files, listings, people
-from facehull.store.query import Query
+from facehull.store import people
 from facehull.vision.engine import load_engine
 
 
@@ -56,23 +58,23 @@ class Consent:
         answers = ((face, next(named) if face.samples else None) for face in found)
         return [seen if seen and self._may_show(judge, face, seen) else None for face, seen in answers]
 
-    def marked(self, item: Item) -> list[Face]:
-        """The faces of this file that the library says must be hidden, whatever a new search makes of them."""
+    def moments(self, seen: Appearance, descriptors: Matrix) -> list[bool]:
+        """Of a track that may be seen, the frames that say so by themselves. Someone else may have faded in."""
+        assert self._judge
+        if self._hides_only:
+            return self._judge.frames_without(descriptors, self._people).tolist()
+        return self._judge.frames_with(descriptors, seen.group or 0).tolist()
+
+    def marked(self, item: Item, digest: bytes, now: Photo | tuple[int, int]) -> list[Face]:
+        """The faces of this photo, or clip of that size, that the library says must be hidden, whatever is found."""
         if not self._database.exists():
             return []
-        digest = item.digest()
-        with self._database.reading() as connection:
-            if (file := files.find_file(connection, digest)) is None:
-                return []
-            drawn = {face.id for face in faces.faces_of_file(connection, file.id, drawn=True)}
-            known = listings.appearances(connection, Query(files=[file.id], on_disk=False))
-            paths = faces.paths_in(connection, file.id)
+        return self._database.read(marks_on, item, digest, now, self._must_be_hidden)
+
+    def _must_be_hidden(self, seen: Appearance, is_drawn: bool) -> bool:
         if self._hides_only:
-            hidden = [seen for seen in known if seen.group in self._people]
-        else:
-            others = (seen for seen in known if seen.group not in self._people)
-            hidden = [seen for seen in others if seen.id in drawn or seen.label in ("is", "not")]
-        return [replace(seen.face, path=paths.get(seen.id or 0, ())) for seen in hidden if any(seen.face.box)]
+            return seen.group in self._people
+        return seen.group not in self._people and (is_drawn or seen.label in ("is", "not"))
 
     def _may_show(self, judge: Judge, face: Face, seen: Appearance) -> bool:
         if not self._hides_only:

@@ -23,15 +23,19 @@ _MOST_REPORTED = 20
 
 @router.post("/redact", **of_type("image/jpeg", "image/png", "image/tiff", "video/mp4"))
 def redact_upload(shared: Shared, file: UploadFile, keep: Names = None, only: Names = None) -> Response:
-    """A copy with the faces painted over. The header `Facehull-Visible` counts those left visible, by name, as JSON."""
+    """A copy with the faces painted over. The header `Facehull-Visible` counts those left visible, by name, as JSON.
+
+    Of a clip that ends early, the copy has what can be read, and `Facehull-Problem` says so.
+    """
     items, resources = items_from([file])
     with resources:
         scratch = resources.enter_context(tempfile.TemporaryDirectory())
         (result,) = redact(shared.gallery, items, scratch, keep=keep, only=only)
-        if result.error or not result.copy:
+        if not result.copy:
             raise UnreadableError(f"{result.source}: {result.error}")
         visible = Counter(match.name or "" for match in result.visible).most_common(_MOST_REPORTED)
-        return download(Path(result.copy), {"Facehull-Visible": json.dumps(dict(visible))})
+        cut_short = {"Facehull-Problem": json.dumps(result.error)} if result.error else {}
+        return download(Path(result.copy), {"Facehull-Visible": json.dumps(dict(visible))} | cut_short)
 
 
 @router.post("/timeline", response_model=TimelineRecord, responses={200: {"content": {"text/vtt": {}}}})

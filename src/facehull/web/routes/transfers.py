@@ -78,6 +78,8 @@ def prepare_download(
     shared: Shared, name: Posted[Name], files: Keys, redact: Posted[bool] = False, keep: People = (), only: People = ()
 ) -> Job:
     """Make indexed files ready for `GET /downloads/JOB`, as they are or redacted. The result lists those left out."""
+    if (keep or only) and not redact:
+        raise UsageError("keep and only go with redact; without it, the files are left as they are")
     held, resources = Download(name), ExitStack()
     spool = resources.enter_context(Spool().held())
 
