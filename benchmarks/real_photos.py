@@ -8,6 +8,7 @@ import csv
 import os
 import shutil
 import sys
+import tempfile
 from collections import defaultdict
 from functools import cache
 
@@ -15,11 +16,15 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.compose import texture
-from benchmarks.data import DATA, central, scans
+import facehull
+from benchmarks.compose import texture, write_clip
+from benchmarks.data import DATA, central, people_in, pointing_poses, pointing_rows, scans
 from benchmarks.galleries import gallery_of
+from benchmarks.open_set_cases import wild_open
 from benchmarks.report import percent, table
 from benchmarks.speed.measure import FACEHULL, WORK, made_once, process
+from benchmarks.speed.video import second_sitting
+from facehull.media.sources import Item
 from facehull.outputs.painting import PAINT
 from facehull.research.metrics import share_by_people
 from facehull.vision.detection import overlap
@@ -29,14 +34,14 @@ PART = "fit" if "--fit" in sys.argv else "test"
 
 
 @cache
-def faces_by_photo():
+def faces_by_photo(data=DATA):
     """Each face of 24 pixels or more, with whether it is clear: neither heavily blurred nor heavily covered."""
     faces = defaultdict(list)
-    with (DATA / "wider/faces.csv").open() as listing:
+    with (data / "wider/faces.csv").open() as listing:
         for row in csv.DictReader(listing):
             left, top, width, height, blur, occlusion, invalid = map(int, list(row.values())[1:])
             if width >= SMALLEST and not invalid:
-                faces[DATA / "wider" / row["file"]].append(
+                faces[data / "wider" / row["file"]].append(
                     ((left, top, left + width, top + height), max(blur, occlusion) < 2)
                 )
     return faces
@@ -60,13 +65,13 @@ def shares(hits, are_clear):
     return (f"{100 * each.mean():.1f} ({each.sum()} of {len(each)})" for each in (hits, hits[are_clear]))
 
 
-def judge(copies, colour):
+def judge(copies, colour, data=DATA):
     """`copies` gives the copy of each photo."""
     covered, are_clear, painted = [], [], []
     for photo, copy in copies.items():
         mask = paint_in(Image.open(copy), colour)
         painted.append((mask & ~paint_in(Image.open(photo), colour)).mean())
-        for box, is_clear in faces_by_photo()[photo]:
+        for box, is_clear in faces_by_photo(data)[photo]:
             covered.append(share_of_the_middle(mask, box) >= 0.9)
             are_clear.append(is_clear)
     return *shares(covered, are_clear), f"{100 * np.mean(painted):.1f}"
@@ -113,6 +118,47 @@ def children():
     yield "`--only`", *(percent(share_by_people(hidden[rows], owners[rows])) for rows in (is_theirs, ~is_theirs))
 
 
+def kept():
+    """wild-open's clear, frontal faces of the people who are kept, one at a time; and a talking head's frames."""
+    ((enrolled, probes),) = wild_open()
+    out, is_whole, owners = WORK / "redacted", [], []
+    with gallery_of(enrolled) as gallery:
+        for name in list(enrolled)[PART == "test" :: 2]:
+            faces = {str(DATA / scan.source): central(scan) for owner, scan in probes if owner == name and scan.faces}
+            faces = {source: face for source, face in faces.items() if is_clear_and_frontal(face)}
+            shutil.rmtree(out, ignore_errors=True)
+            for result in facehull.redact(gallery, list(faces), out, keep=name):
+                is_whole.append(
+                    is_in_sight(Image.open(result.copy), Image.open(result.source), faces[result.source].box)
+                )
+                owners.append(name)
+    yield "wild-open", len(owners), percent(share_by_people(np.array(is_whole), np.array(owners)))
+    first, is_whole, owners = dict(list(people_in("pointing04/series1").items())[PART == "test" :: 2]), [], []
+    with tempfile.TemporaryDirectory() as scratch, facehull.Gallery(f"{scratch}/g.db") as gallery:
+        for name, files in first.items():
+            gallery.add(name, files)
+        for name in first:
+            poses = [row for row, (tilt, pan) in enumerate(pointing_poses()[name, 2]) if not tilt and abs(pan) <= 30]
+            frames = [(second_sitting()[name][row], pointing_rows()[name, 2][row]) for row in poses for _ in range(10)]
+            clip = write_clip(WORK / "talking.mp4", [picture for picture, _ in frames], 25)
+            (result,) = facehull.redact(gallery, clip, out, keep=name)
+            with Item("", result.copy).clip() as copy:
+                for frame, (picture, row) in zip(copy.frames(), frames, strict=True):
+                    box = [row[side] for side in ("x1", "y1", "x2", "y2")]
+                    is_whole.append(is_in_sight(*map(Image.fromarray, (frame.pixels(), picture)), box))
+                    owners.append(name)
+    yield "Pointing'04, as clips", len(owners), percent(share_by_people(np.array(is_whole), np.array(owners)))
+
+
+def is_clear_and_frontal(face):
+    eyes, nose = np.subtract(face.landmarks[1:3], face.landmarks[0])
+    return face.score >= 0.9 and face.box[2] - face.box[0] >= 48 and abs((nose - eyes / 2) @ eyes) < 0.2 * (eyes @ eyes)
+
+
+def is_in_sight(copy, original, box):
+    return share_of_the_middle(paint_in(copy) & ~paint_in(original), box, 0.9) < 0.01
+
+
 def huge():
     def write(path):
         Image.fromarray(cv2.resize(texture(4000, 3000), (17888, 13416))).save(path)
@@ -124,4 +170,5 @@ def huge():
 if __name__ == "__main__":
     table(["Program", "Time and memory", "Faces", "Clear faces", "Of a photo, painted"], [*covering(), *finding()])
     table(["Option", "Faces of that person that are covered", "Others that are covered"], children())
+    table(["Faces of the person who is kept", "How many", "Wholly in sight"], kept())
     table(["Photo", "Time and memory", "Times its pixels' size"], huge())

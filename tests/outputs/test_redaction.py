@@ -1,6 +1,7 @@
 import json
 import shutil
 from io import BytesIO
+from pathlib import Path
 
 import av
 import httpx
@@ -13,7 +14,7 @@ import facehull
 from benchmarks.compose import paste, texture, write_clip
 from facehull import Gallery
 from facehull.outputs.painting import PAINT
-from facehull.vision.covering import Sighting, covers_of
+from facehull.vision.covering import Covering, Sighting
 
 
 def painted(pixels, x, y=30):
@@ -96,11 +97,68 @@ def test_only_its_own_copies_are_replaced(models, trio, tmp_path):
     for _ in range(2):
         run("redact", trio.parent, "--out", out)
     assert sorted(each.name for each in out.iterdir()) == ["a-2.jpg", "a.jpg"] and (out / "a.jpg").read_text() == "mine"
-    run("redact", shutil.copy(trio, tmp_path), "--out", out)
+    with Path(shutil.copy(trio, tmp_path)).open("ab") as another:
+        another.write(b" ")
+    run("redact", another.name, "--out", out)
     assert (out / "a-3.jpg").stat().st_mode == trio.stat().st_mode
     trio.write_bytes(trio.read_bytes()[:999])
     assert "a-2.jpg, is as it was" in run("redact", trio, "--out", out, code=2).stderr
     assert "holds the originals" in run("redact", trio.parent, "--out", trio.parent, code=2).stderr
+
+
+def test_copies_are_replaced_after_their_folder_was_renamed(neural_gallery, trio, tmp_path):
+    trio.with_name("b.jpg").write_bytes(trio.read_bytes() + b" ")
+    run("redact", trio.parent, "--out", out := tmp_path / "out", "--keep", "p0", "--gallery", neural_gallery)
+    (trio.parent.rename(tmp_path / "renamed") / "b.jpg").rename(tmp_path / "renamed/c.jpg")
+    said = run("redact", tmp_path / "renamed", "--out", out).stderr
+    assert sorted(each.name for each in out.iterdir()) == ["a.jpg", "b.jpg", "c.jpg"] and all(hidden_in(out / "a.jpg"))
+    assert said.count("from an earlier run") == 1 and "b.jpg is from an earlier run" in said
+
+
+@pytest.mark.parametrize("change", ["rated", "resized", "indexed copy", "cropped"])
+def test_a_drawn_box_holds_for_other_versions_of_its_photo(neural_gallery, tmp_path, exiftool, change):
+    (wall := Image.fromarray(texture(480, 400))).save(photo := tmp_path / "wall.png")
+    with Gallery(neural_gallery) as gallery:
+        gallery.index(photo)
+        if change in ("resized", "indexed copy"):
+            wall.resize((960, 800)).save(tmp_path / "large.png")
+            gallery.index([tmp_path / "large.png"] if change == "indexed copy" else [photo])
+        gallery.name_box("p1", photo, (100, 120, 220, 270))
+        if change == "rated":
+            exiftool("-overwrite_original", "-Rating=4", photo)
+        elif change == "cropped":
+            wall.crop((0, 0, 400, 330)).save(photo)
+        source, zoom = (photo, 1) if change in ("rated", "cropped") else (tmp_path / "large.png", 2)
+        (result,) = facehull.redact(gallery, source, tmp_path / "out")
+    assert (rgb(result.copy)[125 * zoom : 265 * zoom, 105 * zoom : 215 * zoom] == PAINT).all()
+
+
+def test_a_photo_that_has_lost_its_drawn_box_is_not_copied(neural_gallery, tmp_path):
+    Image.fromarray(texture(480, 400)).save(photo := tmp_path / "wall.png")
+    with Gallery(neural_gallery) as gallery:
+        gallery.name_box("p1", photo, (100, 120, 220, 270))
+        Image.new("RGB", (300, 400)).save(photo)
+        (result,) = facehull.redact(gallery, photo, tmp_path / "out")
+    assert not result.copy and "draw the box again" in result.error
+
+
+def test_the_users_array_is_not_painted(neural_gallery, trio, tmp_path):
+    with Gallery(neural_gallery) as gallery:
+        (result,) = facehull.redact(gallery, pixels := rgb(trio).copy(), tmp_path / "out")
+    assert all(hidden_in(result.copy)) and (pixels == rgb(trio)).all()
+
+
+def test_a_kept_face_is_whole_beside_a_hidden_one(neural_gallery, tmp_path, orl):
+    canvas = paste(paste(texture(300, 180), rgb(orl[12][0]), 114, 30), rgb(orl[0][5]), 30, 30)
+    with Gallery(neural_gallery) as gallery:
+        (result,) = facehull.redact(
+            gallery, write_clip(tmp_path / "a.mp4", [canvas] * 10, 25), tmp_path / "out", keep="p0"
+        )
+    with av.open(result.copy) as copy:
+        frames = [frame.to_ndarray(format="rgb24") for frame in copy.decode(video=0)]
+    x1, y1, x2, y2 = result.visible[0].face.box
+    assert all(np.abs(each.astype(int) - canvas)[y1 + 3 : y2 - 3, x1 + 3 : x2 - 3].max() < 40 for each in frames)
+    assert min(painted(each, 114) for each in frames) > 0.98
 
 
 def test_a_wrong_call_writes_nothing(neural_gallery, classic_gallery, trio, tmp_path):
@@ -108,6 +166,7 @@ def test_a_wrong_call_writes_nothing(neural_gallery, classic_gallery, trio, tmp_
         (neural_gallery, ("--only", "Nobody"), "Nobody"),
         (neural_gallery, ("--only", "p0", "--keep", "p1"), "one of"),
         (classic_gallery, ("--keep", "p0"), "neural"),
+        (tmp_path / "mistyped.db", (), "no gallery"),
     ):
         assert cause in run("redact", trio, "--out", tmp_path / "out", "--gallery", gallery, *options, code=2).stderr
     assert not (tmp_path / "out").exists()
@@ -152,17 +211,31 @@ def test_cover_bridges_gaps_and_a_flash_but_ends_at_a_cut():
     times, box = np.arange(100) / 10, np.array([100.0, 100, 200, 200])
     shots = np.searchsorted([32, 33, 42], np.arange(100), "right")
     sightings = [Sighting(frame, box + 2 * frame, 0.9) for frame in (10, 11, 30, 31, 33, 40)]
-    ((first, boxes),) = covers_of([*sightings, Sighting(80, box, 0.45)], times, shots)
+    ((first, _, boxes, _),) = Covering([*sightings, Sighting(80, box, 0.45)], times, shots).stretches()
     assert (first, first + len(boxes)) == (5, 42)
     truth = box + 2 * np.arange(5, 42)[:, None]
     assert (boxes[:, :2] < truth[:, :2]).all() and (boxes[:, 2:] > truth[:, 2:]).all()
 
 
-def test_redacting_over_http(neural_gallery, trio):
+def test_redacting_over_http(neural_gallery, trio, tmp_path):
+    clip = write_clip(trio.with_name("a.mkv"), [texture(160, 120, seed) for seed in range(50)], 10)
+    with Gallery(neural_gallery) as gallery:
+        number = gallery.group(trio).files[0].appearances[0].file
+        gallery.name_box("p1", clip, (10, 10, 70, 80), at=1)
+        clip_number = gallery.find("p1", clip)[0].appearances[0].file
     with serving("--gallery", neural_gallery) as (_, address, headers):
-        answer = httpx.post(
-            f"{address}/api/redact?keep=p1", headers=headers, files={"file": trio.read_bytes()}, timeout=60
+        client = httpx.Client(base_url=f"{address}/api", headers=headers, timeout=60)
+        answer = client.post("/redact?keep=p1", files={"file": trio.read_bytes()})
+        refused = client.post("/redact", files={"file": b"text"})
+        part = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a\0.jpg"\r\n\r\n%s\r\n--b--\r\n'
+        with_nul = client.post(
+            "/redact", content=part % trio.read_bytes(), headers={"Content-Type": "multipart/form-data; boundary=b"}
         )
-        refused = httpx.post(f"{address}/api/redact", headers=headers, files={"file": b"text"})
+        cut_short = client.post("/redact", files={"file": clip.read_bytes()[: clip.stat().st_size // 2]})
+        unredacted = client.post("/downloads", json={"name": "a", "files": [number], "keep": ["p1"]})
+        past_the_end = client.get(f"/files/{clip_number}/clip?start=99")
+    assert (with_nul.status_code, cut_short.status_code) == (200, 200) and "Facehull-Problem" in cut_short.headers
+    assert "go with redact" in unredacted.text and "ends before 99 s" in past_the_end.text
+    assert unredacted.is_client_error and past_the_end.is_client_error
     assert hidden_in(BytesIO(answer.content)) == [True, True, False] and refused.status_code == 422
     assert json.loads(answer.headers["Facehull-Visible"]) == {"p1": 1}

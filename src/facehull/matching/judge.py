@@ -139,7 +139,7 @@ class Judge:
         """Someone else's name clears a face of a slight likeness, but not of one that is beyond doubt by itself."""
         sure = Scale(self.matcher.strangers).bar(Level.BEYOND_DOUBT)
         vectors = self.matcher.vectors(descriptors)
-        slight = sure if is_named else Scale(self.matcher.strangers, len(people)).bar(Level.MIGHT_BE)
+        slight = sure if is_named else Scale(self.matcher.strangers, len(people)).bar(Level.NOT_RULED_OUT)
         scores = (self.matcher.likenesses(vectors, person) for person in people)
         return any(pooled(each[:, None])[0] >= slight or each.max() >= sure for each in scores)
 

@@ -11,7 +11,7 @@ from facehull.options import STRANGER_RATE
 from facehull.results import Verdict
 from facehull.vision.population import Population
 
-_MIGHT_BE_RATE, _BEYOND_DOUBT_RATE = 0.1, 0.001
+_NOT_RULED_OUT_RATE, _MIGHT_BE_RATE, _BEYOND_DOUBT_RATE = 0.5, 0.1, 0.001
 _EVEN_ODDS_AT, _STEEPNESS = 0.2, 2.0
 """A face is as likely a person's as not at the score that this share of strangers reach. The odds' logarithm grows by
 so much with each spread."""
@@ -20,8 +20,10 @@ _HELP_OF_A_GROUP = 20
 
 
 class Level(Enum):
+    NOT_RULED_OUT = auto()
+    """Enough to hide a face. Half of strangers reach it, since a child may be that unlike their own photos."""
     MIGHT_BE = auto()
-    """Enough to hide a face. A tenth of strangers reach it."""
+    """Enough to weigh other evidence. A tenth of strangers reach it."""
     IS = auto()
     """Enough to name it. The stranger rate's share of them reach it."""
     BEYOND_DOUBT = auto()
@@ -47,7 +49,11 @@ class Scale:
         return cls(among_a_library(scores, population), max(len(scores), 1), rate)
 
     def bar(self, level: Level = Level.IS) -> float:
-        rates = {Level.MIGHT_BE: max(self.rate, _MIGHT_BE_RATE), Level.BEYOND_DOUBT: min(self.rate, _BEYOND_DOUBT_RATE)}
+        rates = {
+            Level.NOT_RULED_OUT: max(self.rate, _NOT_RULED_OUT_RATE),
+            Level.MIGHT_BE: max(self.rate, _MIGHT_BE_RATE),
+            Level.BEYOND_DOUBT: min(self.rate, _BEYOND_DOUBT_RATE),
+        }
         return self._at(rates.get(level, self.rate))
 
     def bar_in_a_group(self) -> float:

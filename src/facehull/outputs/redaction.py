@@ -26,11 +26,11 @@ from facehull.outputs.earlier_copies import SUFFIXES, Copies
 from facehull.outputs.painting import paint
 from facehull.parallel import ordered_map
 from facehull.results import Appearance, Doubt, Redacted
-from facehull.scanning.every_face import suspects_in, watch_clip
+from facehull.scanning.every_face import Suspect, suspects_in, watch_clip
 from facehull.scanning.photos import on_page
 from facehull.scanning.scan import box_within
 from facehull.vision.covering import BELIEVED, Cover, Covering, Sighting, cover_of
-from facehull.vision.detection import Detection, boxes_of, is_same_face, overlap, without_repeats
+from facehull.vision.detection import Detection, boxes_of, overlap, without_repeats
 
 _SAME_FACE = 0.5
 _MOST_DOUBTS, _SLIGHT_DOUBT = 5, 0.5
@@ -130,11 +130,8 @@ def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> 
     is_marked, matches = overlap(places, marks) > _SAME_FACE, consent.visible(label, [each.face for each in found])
     matches = [None if row.any() else match for row, match in zip(is_marked, matches, strict=True)]
     shown = places[[match is not None for match in matches]]
-    is_repeat = (
-        row.any() and not each.face.samples for row, each in zip(is_same_face(places, shown), found, strict=True)
-    )
-    hidden = (each for each, match, repeat in zip(found, matches, is_repeat, strict=True) if not (match or repeat))
-    covers = [*(cover_of(each.detection.box, each.detection.score) for each in hidden), *map(cover_of, marks)]
+    hidden = [each for each, match in zip(found, matches, strict=True) if not match]
+    covers = [*_covers_beside(hidden, shown, consent.engine.detector.certain), *map(cover_of, marks)]
     paint(photo.pixels, covers, shown)
     faint = [each for each in suspects if _SLIGHT_DOUBT <= each.suspicion < 1]
     settled = np.reshape([*shown, *(cover.area for cover in covers)], (-1, 4))
@@ -142,6 +139,16 @@ def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> 
     doubts = (Doubt(each.face.box, round(each.suspicion, 2)) for each in compress(faint, is_open))
     faces = without_repeats([Detection(cover.face, None, 1.0) for cover in covers], in_order=True)
     return Redacted(label, None, len(faces), tuple(filter(None, matches)), None, _most_doubtful(doubts))
+
+
+def _covers_beside(hidden: list[Suspect], shown: Matrix, certain: float) -> Iterator[Cover]:
+    """What lies mostly on a face that is shown is that face again, or a part of it, unless it is plainly another."""
+    boxes = boxes_of([each.detection for each in hidden])
+    shared, within = (overlap(boxes, shown, of_smaller=way).max(1, initial=0) for way in (False, True))
+    for each, box, is_as_large, is_on_it in zip(hidden, boxes, shared >= 0.25, within >= 0.6, strict=True):
+        if each.face.samples or not (is_on_it and is_as_large):
+            is_a_part = is_on_it and each.detection.score < certain and not each.face.samples
+            yield cover_of(box, 0 if is_a_part else each.detection.score)
 
 
 def _clip(item: Item, consent: Consent, copies: Copies, progress: Progress) -> Redacted:

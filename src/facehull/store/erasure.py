@@ -93,11 +93,11 @@ def put_back(connection: Connection, faces: list[int]) -> None:
     resolve(connection, faces)
 
 
-def faces_linked_to(connection: Connection, person: int) -> set[int]:
-    """By a label, now or once, by a guess, or by a group that is theirs or mostly guessed to be."""
+def faces_linked_to(connection: Connection, person: int, share: float = 0.5) -> set[int]:
+    """By a label, now or once, by a guess, or by a group that is theirs, or of which that `share` is guessed to be."""
     mostly = (
         f"SELECT cluster FROM guesses WHERE cluster IN (SELECT cluster FROM guesses WHERE named {FAMILY} AND cluster)"
-        f" GROUP BY cluster HAVING 2 * total(named {FAMILY}) >= count(person)"
+        f" GROUP BY cluster HAVING total(named {FAMILY}) >= {share} * count(person)"
     )
     labelled = f"SELECT face FROM labels WHERE kind = 'is' AND person {FAMILY}"
     linked = column(connection, f"{labelled} UNION SELECT face FROM guesses WHERE cluster IN ({mostly})", *[person] * 3)

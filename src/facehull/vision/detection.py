@@ -8,7 +8,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from facehull.arrays import Indices, Mask, Matrix, Pixels
+from facehull.arrays import Indices, Matrix, Pixels
 
 _OFF_CENTRE = 0.3
 """In widths and heights. Someone who is half hidden behind another is further off than this."""
@@ -112,11 +112,6 @@ def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matri
     shared = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(-1)
     area_a, area_b = (a[..., 2:] - a[..., :2]).prod(-1), (b[..., 2:] - b[..., :2]).prod(-1)
     return shared / np.maximum(np.minimum(area_a, area_b) if of_smaller else area_a + area_b - shared, 1e-9)
-
-
-def is_same_face(first: Matrix, second: Matrix) -> Mask:
-    """For every pair of boxes: whether one lies mostly within the other, and is not much smaller."""
-    return (overlap(first, second, of_smaller=True) >= 0.7) & (overlap(first, second) >= 0.25)
 
 
 def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[Detection]:

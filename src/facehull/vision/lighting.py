@@ -11,7 +11,7 @@ DARK_PICTURE, LIT_PICTURE = 48.0, 170.0
 """Levels below which nine tenths of a picture lie."""
 _BLACK = 1.0
 _SAMPLED_SIDE = 32
-_FLAT, _SPREAD, _MOST_GAIN = 80, 190, 10
+_FLAT, _SPREAD, _MOST_GAIN = 80, 180, 10
 """Ranges of grey levels, before and after stretching."""
 
 
@@ -40,7 +40,7 @@ def stretched(pixels: Pixels) -> Pixels | None:
     levels = np.sort(grey, axis=None, kind="stable")
     parting = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[0]
     for part in (levels, levels[levels <= parting]):
-        low, high = part[[len(part) // 50, len(part) * 49 // 50]].tolist() if len(part) else (0, 0)
+        low, high = part[[len(part) // 50, len(part) * 19 // 20]].tolist() if len(part) else (0, 0)
         if _BLACK < high - low < _FLAT:
             spread = (np.arange(256) - low) * (_SPREAD / max(high - low, _SPREAD / _MOST_GAIN)) + _SPREAD / 10
             return cv2.LUT(pixels, spread.clip(0, 255).astype(np.uint8))

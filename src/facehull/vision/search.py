@@ -12,7 +12,8 @@ from facehull.arrays import Pixels
 from facehull.errors import UnreadableError
 from facehull.media.photo import Photo
 from facehull.vision.detection import Detection, Detector, shrink, without_repeats
-from facehull.vision.lighting import lit_picture
+from facehull.vision.lighting import lit_picture, stretched
+from facehull.vision.tiles import halvings, in_tiles
 
 MAX_FACES = 1000
 TINY, HUGE = 16, 260
@@ -21,11 +22,13 @@ _EASILY_MISSED, _MANY_SPECKS = 20, 4
 """One face under this size is a sign that others were missed, and so are this many tiny candidates."""
 CLOSE_UP_SIDE, CROWD_SIDE = 160, 2560
 GLANCE_SIDE = 416
+_LONG = 2.5
+"""A picture is long from this many times its width."""
 _MOST_HINTS = 3
 """So many of a picture's weaker candidates get a close look."""
 _IN_THE_DARK = 0.75
 """The score needed in a brightened picture, whose noise is brightened too."""
-_GLIMPSED = 32
+_GLIMPSED, _TURNED_FACE = 32, 0.8
 _NEARLY = 0.97
 """Half of a 12-megapixel photo's half is this much of the detector's side, and halving is quicker than resizing."""
 ENOUGH_DETAIL = 56
@@ -46,6 +49,8 @@ def search_photo(
         known = [face.moved(photo.scale / decoded.scale) for face in faces]
         again = search_frame(detector, photo.pixels, detector.side, usual)
         decoded, faces = examined(without_repeats(known + again), usual)
+    if len(lying) > 1 and detector.confirms:  # As prints do on a scanner, or people below a camera.
+        faces = _with_those_turned(detector, decoded.pixels, faces)
     return decoded, within_limit(sorted(faces, key=lambda face: -face.size))
 
 
@@ -78,17 +83,44 @@ def _examined(
     hints = [face for face in candidates if face.score < weakest and detector.confirms and face.size >= TINY]
     confirmed = (detector.refine(photo.pixels, face) for face in hints[:_MOST_HINTS])
     faces += [face for face in confirmed if face.score >= weakest]
-    crowded = max(photo.size) > detector.side and (
-        any(face.size * seen_at < _EASILY_MISSED and face.score >= detector.accepted for face in faces)
-        or sum(face.size * seen_at < TINY for face in candidates) >= _MANY_SPECKS
+    is_long = max(photo.size) > max(_LONG * min(photo.size), CROWD_SIDE)
+    crowded = is_long or (
+        max(photo.size) > detector.side
+        and (
+            any(face.size * seen_at < _EASILY_MISSED and face.score >= detector.accepted for face in faces)
+            or sum(face.size * seen_at < TINY for face in candidates) >= _MANY_SPECKS
+        )
     )
     if photo.scale < 1 and (crowded or any(face.size < ENOUGH_DETAIL for face in faces)):
         faces = [face.moved(1 / photo.scale) for face in faces]
         photo = full_size()
     if crowded:
-        finer = detect_turned(detector, photo.pixels, CROWD_SIDE, turns)
+        finer = (
+            _along(detector, photo.pixels, turns)
+            if is_long
+            else detect_turned(detector, photo.pixels, CROWD_SIDE, turns)
+        )
         faces = without_repeats(faces + [face for face in finer if face.score >= detector.accepted])
     return photo, without_repeats([detector.refine(photo.pixels, face) for face in within_limit(faces)])
+
+
+def _with_those_turned(detector: Detector, pixels: Pixels, faces: list[Detection]) -> list[Detection]:
+    """Where one way up finds a face more surely, its landmarks are the better ones too."""
+    small, factors = shrink(pixels, detector.side)
+    found = (face for turns in range(4) for face in detect_turned(detector, small, detector.side, turns))
+    sure = without_repeats([face.moved(1 / factors) for face in found if face.score >= _TURNED_FACE])
+    return without_repeats(faces + [detector.refine(pixels, face) for face in within_limit(sure)])
+
+
+def _along(detector: Detector, pixels: Pixels, turns: int) -> list[Detection]:
+    """A panorama or a long screenshot is many photos side by side, and each part is searched as finely as a crowd."""
+    small, factors = shrink(pixels, max(pixels.shape[:2]) * 2 * detector.side / min(pixels.shape[:2]))
+    found = (
+        face.moved(factor)
+        for factor, level in halvings(small, 2 * detector.side)
+        for face in in_tiles(lambda tile: detect_turned(detector, tile, max(tile.shape), turns), level)
+    )
+    return [face.moved(1 / factors) for face in found]
 
 
 def _search_near_and_far(detector: Detector, pixels: Pixels, turns: int) -> list[Detection]:
@@ -114,14 +146,17 @@ def _search_any_way_up(detector: Detector, pixels: Pixels) -> tuple[int, list[De
     upright = _best_score(faces)
     if upright >= detector.certain:
         return 0, without_repeats(faces + _lying_beside(detector, pixels, faces), in_order=True)
-    small = shrink(pixels, GLANCE_SIDE)[0]
-    small = lit if (lit := lit_picture(small)) is not None else small
+    glanced, factors = shrink(pixels, GLANCE_SIDE)
+    small = lit if (lit := lit_picture(glanced)) is not None else glanced
     glances = {turns: detect_turned(detector, small, GLANCE_SIDE, turns, quick=True) for turns in (1, 2, 3)}
     score, turns = max((_best_score(found), turns) for turns, found in glances.items())
     if score >= detector.accepted and score > upright:
         turned = search_frame(detector, pixels, detector.side, turns)
         if _best_score(turned) >= max(detector.certain, upright + 0.03):
             return turns, without_repeats(turned + faces) if detector.confirms else turned
+    if upright < detector.accepted and detector.confirms and (unveiled := stretched(glanced)) is not None:
+        found = detect_turned(detector, unveiled, GLANCE_SIDE, 0)
+        faces = without_repeats(faces + [face.moved(1 / factors) for face in found if face.score >= _IN_THE_DARK])
     return 0, faces
 
 

@@ -7,6 +7,7 @@ from facehull.arrays import Matrix
 from facehull.errors import UsageError
 from facehull.face import Face
 from facehull.library.recognition.identify import Judges, hear, name_faces
+from facehull.library.recognition.kin import Kin
 from facehull.library.recognition.marks import marks_on
 from facehull.library.session import Session
 from facehull.matching.grouping import looks_poor
@@ -29,10 +30,10 @@ class Consent:
         if keep and only:
             raise UsageError("choose one of --keep and --only")
         self.jobs = options.jobs
-        self._hides_only = bool(only)
         self._database = session.database
         self._people: set[int] = set()
         self._judge: Judge | None = None
+        self._kin: Kin | None = None
         if not (keep or only):
             self.engine = load_engine(Setup("neural", models=options.setup.models), options.progress)
             return
@@ -43,6 +44,8 @@ class Consent:
         self._judge = replace(judge, rate=min(judge.rate, STRANGER_RATE))
         for person in self._people - judge.known:
             raise UsageError(f"{chosen[person]} has no face in use, and cannot be recognised; add a photo of them")
+        if only:
+            self._kin = self._database.read(Kin, self._people, judge.matcher.population)
 
     @property
     def hides_everyone(self) -> bool:
@@ -53,7 +56,7 @@ class Consent:
         described, judge = [face for face in found if face.samples], self._judge
         if judge is None or not described:
             return [None] * len(found)
-        level = Level.IS if self._hides_only else Level.BEYOND_DOUBT
+        level = Level.IS if self._kin else Level.BEYOND_DOUBT
         named = iter(name_faces(judge, source, hear(judge, described), level=level))
         answers = ((face, next(named) if face.samples else None) for face in found)
         return [seen if seen and self._may_show(judge, face, seen) else None for face, seen in answers]
@@ -61,7 +64,7 @@ class Consent:
     def moments(self, seen: Appearance, descriptors: Matrix) -> list[bool]:
         """Of a track that may be seen, the frames that say so by themselves. Someone else may have faded in."""
         assert self._judge
-        if self._hides_only:
+        if self._kin:
             return self._judge.frames_without(descriptors, self._people).tolist()
         return self._judge.frames_with(descriptors, seen.group or 0).tolist()
 
@@ -72,13 +75,15 @@ class Consent:
         return self._database.read(marks_on, item, digest, now, self._must_be_hidden)
 
     def _must_be_hidden(self, seen: Appearance, is_drawn: bool) -> bool:
-        if self._hides_only:
-            return seen.group in self._people
+        if self._kin:
+            return seen.group in self._people or (seen.id in self._kin.faces and not seen.label)
         return seen.group not in self._people and (is_drawn or seen.label in ("is", "not"))
 
     def _may_show(self, judge: Judge, face: Face, seen: Appearance) -> bool:
-        if not self._hides_only:
+        if not self._kin:
             return seen.group in self._people
         if seen.group in self._people or looks_poor(face, judge.matcher.population):
+            return False
+        if not seen.name and self._kin.resemble(face.descriptors):
             return False
         return not judge.might_be_one_of(face.descriptors, self._people, is_named=bool(seen.name))
