@@ -20,14 +20,14 @@ from facehull.vision.tiles import halvings, in_tiles
 from facehull.vision.yunet import YuNet
 
 FAINT = 0.12
-_SMALL_FACE, _MORE_BY_SIZE, _LARGE_FACE = 0.17, 0.8, 0.4
+_SMALL_FACE, _MORE_BY_SIZE, _LARGE_FACE = 0.13, 1.0, 0.4
 """The score to be hidden: for the smallest, what is added for a face as large as the picture, and the most."""
 _SPECK, _SPECK_SIZES, _SPECKS_ACROSS = 0.5, (16, 24), 56
 """What is too small to be recognised needs that score. In a larger picture there are more such, and they are larger."""
-_TURNED, _STRETCHED = 0.7, 0.5
+_TURNED, _STRETCHED = 0.8, 0.5
 """The scores that count where the picture is turned, and where its levels are stretched."""
 _UPRIGHT_FIRST = 0.1
-_SAME_FACE = 0.4
+_SAME_FACE, _SURE = 0.4, 0.8
 _SMALLEST_SIDE, _SMALL_PICTURE = 120, 320
 
 
@@ -41,7 +41,9 @@ def candidates_in(detector: YuNet, pixels: Pixels, *, with_mirror: bool = True) 
         found += [face.moved(factor) for face in faces]
     boxes, ranks = boxes_of(found), [face.score / (1 + _UPRIGHT_FIRST * bool(face.turns)) for face in found]
     sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
-    return [found[row] for row in (cv2.dnn.NMSBoxes(sized, ranks, 0.0, _SAME_FACE) if found else ())]
+    kept = [found[row] for row in (cv2.dnn.NMSBoxes(sized, ranks, 0.0, _SAME_FACE) if found else ())]
+    sure = boxes_of([face for face in kept if face.score >= _SURE])
+    return [face for face in kept if face.score >= detector.accepted or not _is_around(face.box, sure)]
 
 
 def suspicion(face: Detection, size: tuple[int, int]) -> float:
@@ -49,6 +51,12 @@ def suspicion(face: Detection, size: tuple[int, int]) -> float:
     side = math.sqrt(size[0] * size[1])
     is_speck = face.size < min(max(side / _SPECKS_ACROSS, _SPECK_SIZES[0]), _SPECK_SIZES[1])
     return face.score / (_SPECK if is_speck else min(_SMALL_FACE + _MORE_BY_SIZE * face.size / side, _LARGE_FACE))
+
+
+def _is_around(box: Matrix, faces: Matrix) -> bool:
+    """Seen from afar, a head and its shoulders look a little like a face."""
+    is_smaller = (faces[:, 2:] - faces[:, :2]).prod(1) < (box[2:] - box[:2]).prod()
+    return bool((overlap(box, faces[is_smaller], of_smaller=True) > 0.5).any())
 
 
 def _upright(detector: YuNet, with_mirror: bool, pixels: Pixels) -> list[Detection]:
