@@ -364,7 +364,7 @@ class Redacted:
     doubts: tuple[Doubt, ...] = ()
     """The most doubtful first."""
     stale: tuple[str, ...] = ()
-    """Earlier copies of its name or content in the folder, which were not replaced and may show more."""
+    """In a run's last result: copies in the folder that it did not replace, and that may show whom it hides."""
 
 
 @dataclass(frozen=True)

@@ -90,10 +90,10 @@ def test_each_correction_by_number_and_its_undo(models, album, tmp_path):
 def test_a_missed_face_is_named_by_its_box_and_survives_an_edit(models, orl, tmp_path):
     env, photo = {"FACEHULL_GALLERY": tmp_path / "g.db"}, tmp_path / "photos/wide.png"
     photo.parent.mkdir()
-    Image.fromarray(paste(texture(9000, 300), rgb(orl[9][0], 0.5), 4000, 100)).save(photo)
+    Image.fromarray(paste(texture(9000, 3700), rgb(orl[9][0], 0.5), 4000, 100)).save(photo)
     run("index", photo.parent, env=env)
     assert faces_by_id(env) == {}
-    assert "9000 x 300" in run("name", "Ada", photo, "--box", "9500,0,9600,50", env=env, code=2).stderr
+    assert "9000 x 3700" in run("name", "Ada", photo, "--box", "9500,0,9600,50", env=env, code=2).stderr
     run("name", "Ada", photo, "--box", "4002,108,4044,154", env=env)
     ImageEnhance.Brightness(Image.open(photo)).enhance(0.9).save(photo)
     (found,) = records(run("find", "Ada", photo.parent, "--json", env=env))

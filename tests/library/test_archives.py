@@ -370,3 +370,11 @@ def test_an_original_that_returns_after_an_edit_has_its_bystanders(library, phot
         1,
         1,
     ]
+
+
+def test_a_relative_path_means_the_folder_that_was_named(library, photos, tmp_path, monkeypatch):
+    write_photo(photos / "c/private/0.png", "y0")
+    write_photo(tmp_path / "other/c/private/0.png", "z0")
+    monkeypatch.chdir(photos)
+    library.index(tmp_path / "other", exclude="c/private")
+    assert "z0" not in seen(library)

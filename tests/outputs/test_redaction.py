@@ -112,7 +112,7 @@ def test_copies_are_replaced_after_their_folder_was_renamed(neural_gallery, trio
     (trio.parent.rename(tmp_path / "renamed") / "b.jpg").rename(tmp_path / "renamed/c.jpg")
     said = run("redact", tmp_path / "renamed", "--out", out).stderr
     assert sorted(each.name for each in out.iterdir()) == ["a.jpg", "b.jpg", "c.jpg"] and all(hidden_in(out / "a.jpg"))
-    assert said.count("from an earlier run") == 1 and "b.jpg is from an earlier run" in said
+    assert f"maybe showing more: {out / 'b.jpg'}. " in said
 
 
 @pytest.mark.parametrize("change", ["rated", "resized", "indexed copy", "cropped"])
@@ -133,13 +133,54 @@ def test_a_drawn_box_holds_for_other_versions_of_its_photo(neural_gallery, tmp_p
     assert (rgb(result.copy)[125 * zoom : 265 * zoom, 105 * zoom : 215 * zoom] == PAINT).all()
 
 
-def test_a_photo_that_has_lost_its_drawn_box_is_not_copied(neural_gallery, tmp_path):
+def test_a_photo_that_has_lost_its_drawn_box_is_not_copied_until_that_is_settled(neural_gallery, tmp_path):
     Image.fromarray(texture(480, 400)).save(photo := tmp_path / "wall.png")
+    (tmp_path / "link").symlink_to(tmp_path)
     with Gallery(neural_gallery) as gallery:
+
+        def error():
+            return facehull.redact(gallery, tmp_path / "link/wall.png", tmp_path / "out")[0].error
+
         gallery.name_box("p1", photo, (100, 120, 220, 270))
-        Image.new("RGB", (300, 400)).save(photo)
-        (result,) = facehull.redact(gallery, photo, tmp_path / "out")
-    assert not result.copy and "draw the box again" in result.error
+        for width in (300, 310):
+            Image.new("RGB", (width, 400)).save(photo)
+            assert "draw the box again" in error()
+            gallery.index(photo)
+            assert "draw the box again" in error() and not (tmp_path / "out").exists()
+        gallery.name_box("p1", photo, (10, 10, 60, 60))
+        assert error() is None
+
+
+def test_a_clips_drawn_box_is_looked_for_after_an_edit(neural_gallery, tmp_path):
+    frames = [texture(240, 200, seed) for seed in range(4) for _ in range(10)]
+    with Gallery(neural_gallery) as gallery:
+        gallery.name_box("p1", clip := write_clip(tmp_path / "a.mp4", frames, 10), (50, 60, 110, 135), at=1.5)
+        write_clip(clip, frames, 10, sound=True)
+        assert gallery.index(clip).lost_boxes == () and facehull.redact(gallery, clip, tmp_path / "out")[0].copy
+        write_clip(clip, frames[10:], 10)
+        assert "draw the box again" in facehull.redact(gallery, clip, tmp_path / "out")[0].error
+
+
+def test_the_drawn_box_of_someone_erased_is_still_painted(neural_gallery, tmp_path):
+    Image.fromarray(texture(240, 200)).save(photo := tmp_path / "wall.png")
+    with Gallery(neural_gallery) as gallery:
+        gallery.name_box("Zed", photo, (50, 60, 110, 135))
+        gallery.remove("Zed")
+        assert painted(rgb(facehull.redact(gallery, photo, tmp_path / "out")[0].copy), 30) > 0.98
+
+
+def test_pictures_in_memory_do_not_replace_each_other(neural_gallery, tmp_path):
+    with Gallery(neural_gallery) as gallery:
+        for seed in (0, 1, 1):
+            facehull.redact(gallery, texture(64, 64, seed), tmp_path / "out")
+    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["image-2.jpg", "image.jpg"]
+
+
+def test_sheets_are_never_taken_for_originals_or_passed_on(models, trio):
+    for _ in range(2):
+        run("redact", trio.parent, "--out", out := trio.parent / "out", "--sheets", trio.parent / "sheets")
+    assert [each.name for each in out.iterdir()] == ["a.jpg"]
+    assert "passed on" in run("redact", trio, "--out", out, "--sheets", out, code=2).stderr
 
 
 def test_the_users_array_is_not_painted(neural_gallery, trio, tmp_path):

@@ -11,7 +11,7 @@ from helpers import records, rgb, run
 from PIL import Image
 
 import facehull
-from benchmarks.real_photos import judge, paint_in, share_of_the_middle
+from benchmarks.real_photos import faces_by_photo, judge, paint_in, share_of_the_middle
 from facehull import Gallery
 from facehull.outputs.painting import PAINT
 from facehull.vision.detection import Detection, overlap
@@ -97,6 +97,16 @@ def test_real_photos_are_covered_and_their_sheets_show_the_copies(models, data, 
     (sheets / "check-0001.jpg").write_text("mine")
     run("redact", photos[0], *options)
     assert (sheets / "check-0001.jpg").read_text() == "mine" and len(list(sheets.iterdir())) <= 3
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photo_that_lies_on_its_side_is_covered_like_an_upright_one(gallery, data, tmp_path, turns):
+    covered = []
+    for photo in sorted((data / "wider/fit").iterdir())[:12]:
+        (result,) = facehull.redact(gallery, np.rot90(rgb(photo), turns), tmp_path)
+        mask = np.rot90(paint_in(Image.open(result.copy)), -turns)
+        covered += [share_of_the_middle(mask, box) >= 0.9 for box, is_clear in faces_by_photo(data)[photo] if is_clear]
+    assert len(covered) > 20 and np.mean(covered) >= 0.97
 
 
 def test_only_hides_a_child_at_every_age_that_the_library_has(models, data, tmp_path):

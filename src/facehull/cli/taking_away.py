@@ -9,6 +9,7 @@ from facehull.cli.face_rows import clock
 from facehull.cli.output import count, finish, say, say_unreadable
 from facehull.outputs.records import face_record, timeline_record
 
+_MOST_LISTED = 5
 commands = o.Commands()
 
 
@@ -29,8 +30,13 @@ def redact(
     with call.open() as gallery, call.results(["source", "copy", "hidden", "left visible"]) as results:
         if call.gallery:  # Were it mistyped, the boxes that were drawn would not be painted.
             gallery.info()
-        for each in redact_each(gallery.consent(keep, only), paths, out, call.progress):
-            say_unreadable(each.source, each.error, in_part=bool(each.copy))
+        elif not gallery.path.exists():
+            say(f"There is no gallery at {gallery.path}, so no boxes that you drew are known.")
+        for each in redact_each(gallery.consent(keep, only), paths, out, call.progress, sheets):
+            if each.error and not each.copy:
+                say(f"No copy of {each.source}: {each.error}")
+            else:
+                say_unreadable(each.source, each.error, in_part=True)
             seen = Counter(match.name or "unknown" for match in each.visible)
             visible = ", ".join(name + f" ({faces})" * (faces > 1) for name, faces in seen.items())
             record = vars(each) | {
@@ -39,12 +45,16 @@ def redact(
             }
             results.add(record, *[[each.source, each.copy, each.hidden, visible]] * bool(each.copy))
             done.append(each)
-    for stale in (stale for each in done for stale in each.stale):
-        say(f"{stale} is from an earlier run, and may show more; delete it unless you want that.")
-    copies, where = sum(bool(each.copy) for each in done), "them"
+    if stale := done[-1].stale if done else ():
+        listed = ", ".join([*stale[:_MOST_LISTED], *[f"{len(stale) - _MOST_LISTED} more"] * bool(stale[_MOST_LISTED:])])
+        say(f"Left from an earlier run, and maybe showing more: {listed}. Delete them unless you want that.")
+    copies, where = sum(bool(each.copy) for each in done), "that folder"
     if sheets and (written := write_check_sheets(done, sheets, call.options.get("jobs"))):
         where = f"the {count(len(written), 'sheet')} in {sheets}"
-    say(f"Wrote {count(copies, 'copy', 'copies')} to {out}. Look through {where} before you pass them on.")
+    say(
+        f"Wrote {count(copies, 'copy', 'copies')} to {out}."
+        + f" Look through {where} before you publish." * bool(copies)
+    )
     finish(any(each.error for each in done) or not copies)
 
 

@@ -1,7 +1,7 @@
 """Contact sheets of redacted copies, for looking through them quickly. They are made from the copies alone."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -9,6 +9,7 @@ import numpy as np
 
 from facehull.arrays import Pixels
 from facehull.errors import NotMediaError
+from facehull.face import Face
 from facehull.files import write_file
 from facehull.media.photo import encode_jpeg
 from facehull.media.sources import Item
@@ -17,6 +18,7 @@ from facehull.outputs.drawing import sheet
 from facehull.outputs.naming import is_own
 from facehull.parallel import batched, ordered_map
 from facehull.results import Doubt, Redacted
+from facehull.scanning.relocating import pixels_with
 from facehull.vision.detection import shrink, window
 
 _TILE, _COLUMNS, _TILES_A_SHEET = 256, 6, 30
@@ -40,8 +42,9 @@ def write_check_sheets(results: Sequence[Redacted], folder: Path, jobs: int | No
         for batch in batched(tiles, _TILES_A_SHEET):
             written.append(next(free))
             write_file(written[-1], encode_jpeg(sheet(batch, title, _COLUMNS, _TILE), _MARK))
-    for earlier in takewhile(Path.exists, free):  # It may show who is hidden by now.
-        earlier.unlink()
+    for earlier in set(folder.glob("check-*.jpg")).difference(written):
+        if is_own(earlier, _MARK):  # It may show who is hidden by now.
+            earlier.unlink()
     return written
 
 
@@ -50,16 +53,12 @@ def _most_doubt(result: Redacted) -> float:
 
 
 def _close_up(result: Redacted, doubt: Doubt) -> _Tile:
-    item = _item(result)
-    try:
-        pixels = item.photo().pixels
-    except NotMediaError:
-        with item.clip() as clip:
-            pixels = clip.frame_at(doubt.time or 0).pixels()
+    pixels = pixels_with(Face(doubt.box, 0.0, time=doubt.time), _item(result))
     corners = np.reshape(doubt.box, (2, 2))
     middle, reach = corners.mean(0), 1.2 * max(np.ptp(corners, axis=0).max(), 1)
     start, place = window(middle - reach, middle + reach, pixels.shape[1::-1])
-    return _tile(result, pixels[place], [corners - start], doubt.time)
+    picture, caption = _tile(result, pixels[place], [corners - start], doubt.time)
+    return picture, f"{caption}{','.join(map(str, doubt.box))}"
 
 
 def _overview(result: Redacted) -> Iterator[_Tile]:
@@ -84,7 +83,7 @@ def _tile(result: Redacted, pixels: Pixels, boxes: Sequence[np.ndarray], time: f
     square[top : top + size[1], left : left + size[0]] = cv2.resize(shrink(pixels, _TILE)[0], size.tolist())
     for corners in boxes:
         cv2.rectangle(square, *(corners * zoom + (left, top) + [[-2], [2]]).astype(int).tolist(), _RED, 2)
-    return square, storable(Path(result.copy or "").name) + ("" if time is None else f"\n{time:.1f} s")
+    return square, storable(Path(result.copy or "").name) + ("\n" if time is None else f"\n{time:.2f} s  ")
 
 
 def _item(result: Redacted) -> Item:

@@ -60,7 +60,9 @@ class OutputNames:
 
     def find(self, item: Item, suffix: str, tag: str = "", *, companion: str | None = None) -> Path:
         """The name that `free` would take."""
-        *parents, name = item.below or (Path(item.label).name,)
+        *parents, name = item.below or (
+            Path(item.label).name if item.path else item.label.strip("<>").rpartition("/")[2],
+        )
         stem = Path(name).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore") + tag
         target, copy = self._folder.joinpath(*parents, stem + suffix), 1
         while not self._is_free(target, item, companion):

@@ -24,6 +24,11 @@ def paint(pixels: Pixels, covers: Sequence[Cover], shown: Iterable[Matrix] = ())
     return pixels
 
 
+def share_painted(pixels: Pixels, box: Matrix) -> float:
+    part = pixels[_place(box)]
+    return float((part == PAINT).all(2).mean()) if part.size else 1.0
+
+
 def _place(box: Matrix) -> tuple[slice, slice]:
     (x1, y1), (x2, y2) = np.floor(box[:2]).clip(0).astype(int), np.ceil(box[2:]).clip(0).astype(int)
     return slice(y1, y2), slice(x1, x2)

@@ -23,7 +23,7 @@ from facehull.names import People
 from facehull.options import PathLike, Progress
 from facehull.outputs.check_sheets import write_check_sheets
 from facehull.outputs.earlier_copies import SUFFIXES, Copies
-from facehull.outputs.painting import paint
+from facehull.outputs.painting import paint, share_painted
 from facehull.parallel import ordered_map
 from facehull.results import Appearance, Doubt, Redacted
 from facehull.scanning.every_face import Suspect, suspects_in, watch_clip
@@ -31,6 +31,7 @@ from facehull.scanning.photos import on_page
 from facehull.scanning.scan import box_within
 from facehull.vision.covering import BELIEVED, Cover, Covering, Sighting, cover_of
 from facehull.vision.detection import Detection, boxes_of, overlap, without_repeats
+from facehull.vision.search import TINY
 
 _SAME_FACE = 0.5
 _MOST_DOUBTS, _SLIGHT_DOUBT = 5, 0.5
@@ -51,31 +52,47 @@ def redact(
     The folder `sheets` gets contact sheets of the copies, with the most doubtful places first.
     """
     consent = gallery.consent(keep, only)
-    results = list(redact_each(consent, sources, Path(out), progress or (lambda *_: None)))
-    if sheets is not None:
-        write_check_sheets(results, Path(sheets), consent.jobs)
+    folder = None if sheets is None else Path(sheets)
+    results = list(redact_each(consent, sources, Path(out), progress or (lambda *_: None), folder))
+    if folder:
+        write_check_sheets(results, folder, consent.jobs)
     return results
 
 
-def redact_each(consent: Consent, sources: Sources, out: Path, progress: Progress) -> Iterator[Redacted]:
+def redact_each(
+    consent: Consent, sources: Sources, out: Path, progress: Progress, sheets: Path | None = None
+) -> Iterator[Redacted]:
+    """`sheets` is where those go afterwards. Earlier ones there are no originals."""
     items = list(items_of(sources))
-    if any(item.below and out.resolve() == Path(item.label).parents[len(item.below) - 1].resolve() for item in items):
-        raise UsageError(f"{out} holds the originals; give another folder for the copies")
-    items = [item for item in items if not (item.below and _is_copy(item, out))]
-    copies = Copies(out, items, hides_everyone=consent.hides_everyone)
+    for folder in filter(None, (out, sheets)):
+        if any(
+            item.below and folder.resolve() == Path(item.label).parents[len(item.below) - 1].resolve() for item in items
+        ):
+            raise UsageError(f"{folder} holds the originals; give another folder")
+        items = [item for item in items if not (item.below and _is_copy(item, folder))]
+    if sheets and sheets.resolve().is_relative_to(out.resolve()):
+        raise UsageError(f"the sheets would be passed on with the copies; give them a folder outside {out}")
+    copies, last = Copies(out, items, consent.hiding), None
+    for result in _results(consent, items, copies, progress):
+        yield from filter(None, [last])
+        last = result
+    if last:
+        yield replace(last, stale=tuple(copies.stale()))
+
+
+def _results(consent: Consent, items: list[Item], copies: Copies, progress: Progress) -> Iterator[Redacted]:
     photos = ordered_map(lambda item: _photo(item, consent, copies), items, consent.jobs, ahead=2)
     for number, (item, photo) in enumerate(zip(items, photos, strict=True)):
         progress("Painting over faces", number, len(items))
         try:
             if isinstance(photo, NotMediaError):
-                result = (_pages if item.has_pages() else _clip)(item, consent, copies, progress)
+                yield (_pages if item.has_pages() else _clip)(item, consent, copies, progress)
             elif isinstance(photo, UnreadableError):
                 raise photo
             else:
                 result, (content, suffix) = photo
                 write_file(target := copies.names.free(item, suffix), content, like=item.path)
-                result = replace(result, copy=str(target))
-            yield replace(result, stale=copies.stale(item))
+                yield replace(result, copy=str(target))
         except UnreadableError as error:
             if item.must_be_media or not isinstance(error, NotMediaError):
                 earlier = filter(Path.exists, (copies.names.find(item, suffix) for suffix in SUFFIXES))
@@ -133,10 +150,13 @@ def _picture(label: str, photo: Photo, marked: list[Face], consent: Consent) -> 
     hidden = [each for each, match in zip(found, matches, strict=True) if not match]
     covers = [*_covers_beside(hidden, shown, consent.engine.detector.certain), *map(cover_of, marks)]
     paint(photo.pixels, covers, shown)
-    faint = [each for each in suspects if _SLIGHT_DOUBT <= each.suspicion < 1]
-    settled = np.reshape([*shown, *(cover.area for cover in covers)], (-1, 4))
-    is_open = overlap(boxes_of([each.detection for each in faint]), settled, of_smaller=True).max(1, initial=0) < 0.7
-    doubts = (Doubt(each.face.box, round(each.suspicion, 2)) for each in compress(faint, is_open))
+    faint = [each for each in suspects if _SLIGHT_DOUBT <= each.suspicion < 1 and each.detection.size >= TINY]
+    is_apart = overlap(boxes_of([each.detection for each in faint]), shown, of_smaller=True).max(1, initial=0) < 0.5
+    doubts = (
+        Doubt(each.face.box, round(each.suspicion, 2))
+        for each in compress(faint, is_apart)
+        if share_painted(photo.pixels, each.detection.box) < 0.3
+    )
     faces = without_repeats([Detection(cover.face, None, 1.0) for cover in covers], in_order=True)
     return Redacted(label, None, len(faces), tuple(filter(None, matches)), None, _most_doubtful(doubts))
 

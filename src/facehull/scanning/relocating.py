@@ -9,39 +9,53 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.errors import UnreadableError
+from facehull.errors import NotMediaError, UnreadableError, UsageError
 from facehull.face import Crop, Face
 from facehull.media.miniature import is_same_framing, is_same_picture
 from facehull.media.photo import decode_crop
+from facehull.media.sources import Item
 from facehull.scanning.scan import box_within
 from facehull.vision.crops import detection_in
-from facehull.vision.detection import window
+from facehull.vision.detection import overlap, window
 
 SURELY_THERE = 0.85
 """A normalised correlation."""
 _PATTERN_SIDE, _LARGEST_SEARCHED, _SMALLEST_PATTERN = 40, 1200, 8
 _SURROUNDINGS = 0.2
-_FLAT = 2.0
+_FLAT, _IN_PLACE = 2.0, 0.8
 """In grey levels: a pattern that varies less would match anywhere."""
 
 
 class Version(NamedTuple):
-    size: tuple[int, int]
-    miniature: bytes | None
+    size: tuple[int, int] | None
+    miniature: bytes | None = None
+    """A clip has none."""
 
 
 def after_the_edit(face: Face, before: Version, now: Version, pixels: Callable[[], Pixels]) -> Face | None:
     """At its new place: the same share of the picture, or else wherever its crop is found."""
+    if not (before.size and now.size):
+        return None
     box, crop = np.array(face.box, float), face.samples and face.samples[0].crop
     scaled = replace(face, box=box_within(box * (now.size * 2) / (before.size * 2), now.size))
     if before.miniature and now.miniature and is_same_picture(now.miniature, before.miniature):
         return scaled
-    with suppress(UnreadableError):
+    with suppress(UnreadableError, UsageError):
         if crop and (found := relocate(crop, box, max(before.size), pixels())) is not None:
-            return replace(face, box=box_within(found, now.size), landmarks=None)
+            # In a clip that was cut, the same face at another place is another moment.
+            is_it = face.time is None or overlap(found, np.array(scaled.box)).item() > _IN_PLACE
+            return replace(face, box=box_within(found, now.size), landmarks=None) if is_it else None
     has_its_shape = abs(now.size[0] * before.size[1] / (now.size[1] * before.size[0]) - 1) < 0.01
     is_in_place = before.miniature and now.miniature and is_same_framing(now.miniature, before.miniature)
     return scaled if has_its_shape and is_in_place else None
+
+
+def pixels_with(face: Face, item: Item) -> Pixels:
+    """The photo, or the frame at the face's time."""
+    with suppress(NotMediaError):
+        return item.photo().pixels
+    with item.clip() as clip:
+        return clip.frame_at(face.time or 0).pixels()
 
 
 def relocate(crop: Crop, box: Matrix, old_side: int, pixels: Pixels) -> Matrix | None:

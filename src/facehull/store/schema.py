@@ -40,6 +40,12 @@ CREATE TABLE mentions (
 CREATE INDEX mentions_by_action ON mentions (action);
 CREATE TABLE placed_names (
     key INTEGER PRIMARY KEY, person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE, action INTEGER);
+CREATE TABLE lost_boxes (
+    file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    PRIMARY KEY (face, file)) WITHOUT ROWID;
+CREATE INDEX lost_boxes_by_file ON lost_boxes (file);
+CREATE TABLE erased_boxes (file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, x1, y1, x2, y2, time REAL);
+CREATE INDEX erased_boxes_by_file ON erased_boxes (file);
 CREATE TABLE erased_names (key INTEGER PRIMARY KEY);
 CREATE TABLE erased_paths (
     key INTEGER PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE);

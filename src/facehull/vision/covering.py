@@ -84,9 +84,11 @@ class Covering:
         ends = [each for chain in self._faces for each in self._loose_ends(chain, 1)]
         starts = sorted((each for chain in self._faces for each in self._loose_ends(chain[::-1], -1)), key=_frame_of)
         start_times = self._times[[start.frame for start, _ in starts]]
+        fast_before = np.cumsum([0, *(is_fast for _, is_fast in starts)])
         for end, is_fast in ends:
             time, size = self._times[end.frame], _size(end.box)
-            soon = starts[slice(*np.searchsorted(start_times, [time, time + _LONGEST_DART], "right"))]
+            first, stop = np.searchsorted(start_times, [time, time + _LONGEST_DART], "right")
+            soon = starts[first:stop] if is_fast or fast_before[stop] > fast_before[first] else []
             reached = (
                 (far, start, is_fast or starts_fast)
                 for start, starts_fast in soon

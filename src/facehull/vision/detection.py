@@ -114,6 +114,12 @@ def overlap(first: Matrix, second: Matrix, *, of_smaller: bool = False) -> Matri
     return shared / np.maximum(np.minimum(area_a, area_b) if of_smaller else area_a + area_b - shared, 1e-9)
 
 
+def unsuppressed(boxes: Matrix, scores: Matrix, most_overlap: float) -> Sequence[int]:
+    """Rows, the best first, without those that overlap a better one by more."""
+    sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    return cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, most_overlap) if len(scores) else ()
+
+
 def without_repeats(faces: list[Detection], *, in_order: bool = False) -> list[Detection]:
     """Best first, unless they are `in_order` already, and none that lies mostly inside a better one, or around it."""
     faces = faces if in_order else sorted(faces, key=lambda face: -face.score)

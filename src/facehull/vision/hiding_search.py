@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.vision.detection import Detection, boxes_of, overlap, shrink
+from facehull.vision.detection import Detection, boxes_of, overlap, shrink, unsuppressed
 from facehull.vision.lighting import stretched
 from facehull.vision.search import GLANCE_SIDE, detect_turned, padded_close_ups
-from facehull.vision.tiles import halvings, in_tiles
+from facehull.vision.tiles import Search, halvings, in_tiles
 from facehull.vision.yunet import YuNet
 
 FAINT = 0.12
@@ -26,22 +26,38 @@ _SPECK, _SPECK_SIZES, _SPECKS_ACROSS = 0.5, (16, 24), 56
 """What is too small to be recognised needs that score. In a larger picture there are more such, and they are larger."""
 _TURNED, _STRETCHED = 0.8, 0.5
 """The scores that count where the picture is turned, and where its levels are stretched."""
-_UPRIGHT_FIRST = 0.1
+_UPRIGHT_FIRST, _NO_WEIGHT = 0.1, 0.65
+_UPRIGHT, _LARGEST_IN_DOUBT = 0.9, 4_000_000
+"""Without a face of that score, a picture of up to so many pixels is turned at its full size too."""
 _SAME_FACE, _SURE = 0.4, 0.8
 _SMALLEST_SIDE, _SMALL_PICTURE = 120, 320
 
 
 def candidates_in(detector: YuNet, pixels: Pixels, *, with_mirror: bool = True) -> list[Detection]:
     """The likeliest first, down to the `FAINT`."""
-    found = _at_the_edge(detector, shrink(pixels, GLANCE_SIDE)) + padded_close_ups(detector, pixels, 0)
-    for factor, level in halvings(pixels, _SMALLEST_SIDE):
-        faces = in_tiles(partial(_upright, detector, with_mirror), level)
-        if factor > 1 or max(level.shape) <= _SMALL_PICTURE:
-            faces += in_tiles(partial(_in_other_views, detector), level)
-        found += [face.moved(factor) for face in faces]
-    boxes, ranks = boxes_of(found), [face.score / (1 + _UPRIGHT_FIRST * bool(face.turns)) for face in found]
-    sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
-    kept = [found[row] for row in (cv2.dnn.NMSBoxes(sized, ranks, 0.0, _SAME_FACE) if found else ())]
+    levels = list(halvings(pixels, _SMALLEST_SIDE))
+
+    def in_levels(search: Search, turns: int = 0, *, finest: bool = True) -> list[Detection]:
+        chosen = levels if finest or max(pixels.shape) <= _SMALL_PICTURE else levels[1:]
+        return [
+            face.moved(factor) for factor, level in chosen for face in in_tiles(partial(_turned, search, turns), level)
+        ]
+
+    thorough = partial(_with_mirror, detector) if with_mirror else partial(detector.detect, weakest=FAINT)
+    upright = in_levels(thorough) + padded_close_ups(detector, pixels, 0)
+    found = (
+        upright
+        + _at_the_edge(detector, shrink(pixels, GLANCE_SIDE))
+        + in_levels(partial(_unveiled, detector), finest=False)
+    )
+    is_in_doubt = (
+        with_mirror and pixels.size <= 3 * _LARGEST_IN_DOUBT and all(face.score < _UPRIGHT for face in upright)
+    )
+    for turns in (1, 2, 3):
+        glimpsed = in_levels(detector.detect, turns, finest=is_in_doubt)
+        lies_so = _weight_of(glimpsed) > _weight_of(upright)
+        found += in_levels(thorough, turns) if lies_so else [face for face in glimpsed if face.score >= _TURNED]
+    kept = _best_of(found)
     sure = boxes_of([face for face in kept if face.score >= _SURE])
     return [face for face in kept if face.score >= detector.accepted or not _is_around(face.box, sure)]
 
@@ -59,11 +75,25 @@ def _is_around(box: Matrix, faces: Matrix) -> bool:
     return bool((overlap(box, faces[is_smaller], of_smaller=True) > 0.5).any())
 
 
-def _upright(detector: YuNet, with_mirror: bool, pixels: Pixels) -> list[Detection]:
+def _best_of(found: list[Detection]) -> list[Detection]:
+    ranks = [face.score / (1 + _UPRIGHT_FIRST * bool(face.turns)) for face in found]
+    return [found[row] for row in unsuppressed(boxes_of(found), np.array(ranks), _SAME_FACE)]
+
+
+def _weight_of(found: list[Detection]) -> float:
+    """How much these say that the picture lies their way up."""
+    return sum(face.score - _NO_WEIGHT for face in _best_of([face for face in found if face.score > _NO_WEIGHT]))
+
+
+def _turned(search: Search, turns: int, pixels: Pixels) -> list[Detection]:
+    seen = np.ascontiguousarray(np.rot90(pixels, turns))
+    return [face.turned(-turns, seen.shape[1], seen.shape[0]) for face in search(seen)]
+
+
+def _with_mirror(detector: YuNet, pixels: Pixels) -> list[Detection]:
     """What the detector is sure of in either view stays so."""
-    faces = detector.detect(pixels, weakest=FAINT)
-    if not (faces and with_mirror):
-        return faces
+    if not (faces := detector.detect(pixels, weakest=FAINT)):
+        return []
     mirrored = [_unmirrored(face, pixels.shape[1]) for face in detector.detect(cv2.flip(pixels, 1), weakest=FAINT)]
     is_same = overlap(boxes_of(faces), boxes_of(mirrored)) > _SAME_FACE
     return [
@@ -79,10 +109,8 @@ def _unmirrored(face: Detection, width: int) -> Detection:
     return replace(moved, box=moved.box[[2, 1, 0, 3]], landmarks=moved.landmarks[[1, 0, 2, 4, 3]])
 
 
-def _in_other_views(detector: YuNet, pixels: Pixels) -> list[Detection]:
-    turned = (face for turns in (1, 2, 3) for face in detect_turned(detector, pixels, max(pixels.shape), turns))
-    lit = detector.detect(view) if (view := stretched(pixels)) is not None else []
-    return [face for face in turned if face.score >= _TURNED] + [face for face in lit if face.score >= _STRETCHED]
+def _unveiled(detector: YuNet, pixels: Pixels) -> list[Detection]:
+    return [] if (view := stretched(pixels)) is None else detector.detect(view, weakest=_STRETCHED)
 
 
 def _at_the_edge(detector: YuNet, shrunk: tuple[Pixels, Matrix]) -> list[Detection]:

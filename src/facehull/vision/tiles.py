@@ -10,6 +10,7 @@ import numpy as np
 from facehull.arrays import Pixels
 from facehull.vision.detection import Detection
 
+Search = Callable[[Pixels], list[Detection]]
 _LONG, _SHORT = 1024, 768
 _SHARED = 128
 """With the next tile. A face that is larger may be cut in both, and is found whole in a smaller copy."""
@@ -17,10 +18,10 @@ _SPARE = 1.4
 """A picture of up to so many tiles' area is searched whole."""
 
 
-def in_tiles(search: Callable[[Pixels], list[Detection]], pixels: Pixels) -> list[Detection]:
+def in_tiles(search: Search, pixels: Pixels) -> list[Detection]:
     """Each face comes from the tile in whose own part its middle lies."""
     height, width = pixels.shape[:2]
-    if height * width <= _SPARE * _LONG * _SHORT:
+    if max(height, _SHARED) * max(width, _SHARED) <= _SPARE * _LONG * _SHORT:
         return search(pixels)
     across, down = (_LONG, _SHORT) if width >= height else (_SHORT, _LONG)
     found = []

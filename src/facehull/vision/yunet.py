@@ -9,7 +9,7 @@ import numpy as np
 
 from facehull.arrays import Matrix, Pixels
 from facehull.vision import close_look
-from facehull.vision.detection import Detection
+from facehull.vision.detection import Detection, unsuppressed
 from facehull.vision.model_files import YUNET
 from facehull.vision.runtime import Network
 from facehull.vision.yunet_graph import ANY_SHAPE, STRIDES, rearranged
@@ -39,8 +39,7 @@ class YuNet:
         rows, columns = _cheapest_shape(height + -height % 32, width + -width % 32)
         padded = cv2.copyMakeBorder(pixels, 0, rows - height, 0, columns - width, cv2.BORDER_CONSTANT)
         boxes, landmarks, scores = self.anchors_in(padded, weakest)
-        sized = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
-        kept = cv2.dnn.NMSBoxes(sized, scores.astype(np.float32), 0.0, 0.3) if len(scores) else ()
+        kept = unsuppressed(boxes, scores, 0.3)
         return [Detection(boxes[index], landmarks[index], float(scores[index])) for index in kept]
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:

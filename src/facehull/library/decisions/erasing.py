@@ -11,7 +11,7 @@ from facehull.library.session import Session
 from facehull.matching.levels import Scale
 from facehull.matching.roster import Roster, template_of
 from facehull.names import Who
-from facehull.store import due, erasure, faces, files, guesses, labels, mentions, people, roots, tombstones
+from facehull.store import boxes, due, erasure, faces, files, guesses, labels, mentions, people, roots, tombstones
 from facehull.store.directions import read_directions
 from facehull.store.migrations.remains import hash_unhashed
 from facehull.store.schema import Connection
@@ -46,6 +46,7 @@ def erase(
         hash_unhashed(connection, shown_in := guesses.files_of(connection, doomed))
         if gone:  # Other programs may know them by a name that has not been placed yet.
             tombstones.bury_names(connection, mentions.keys_mostly_in(connection, shown_in))
+        boxes.keep_places(connection, doomed.difference(faces.with_copies(connection, numbers)))
         erasure.erase_faces(connection, doomed)
         for person in gone:
             erasure.erase_person(connection, person)

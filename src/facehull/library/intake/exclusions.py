@@ -48,9 +48,10 @@ class Exclusions:
             if is_within(each.path, folder):
                 moved[each] = each._replace(path=to + each.path[len(folder) :])
             elif each.pattern and is_within(folder, each.path) and is_within(to, each.path):
-                for before in (f"/{_literal(_below(folder, each.path))}/", f"{_below(folder, each.path)}/"):
-                    if folded(each.pattern).startswith(folded(before)) and (rest := each.pattern[len(before) :]):
-                        moved[each] = each._replace(pattern=f"/{_literal(_below(to, each.path))}/{rest}")
+                above, parts = _below(folder, each.path).split("/"), each.pattern.lstrip("/").split("/")
+                start, rest = folded("/".join(parts[: len(above)])), "/".join(parts[len(above) :])
+                if rest and start in {folded(spelled("/".join(above))) for spelled in (str, _literal)}:
+                    moved[each] = each._replace(pattern=f"/{_literal(_below(to, each.path))}/{rest}")
         return moved
 
 
@@ -68,7 +69,9 @@ def change_exclusions(
             raise UsageError(f"{text!r} is not excluded; `facehull index` lists what is")
         roots.drop_exclusions(connection, found)
     for text in add:
-        path, pattern = _as_path(text, known), _as_pattern(text)
+        pattern = _as_pattern(text)
+        is_in_folders = any(os.path.lexists(folder + os.fsencode(f"/{text}")) for folder in folders)
+        path = _as_path(text, folders if is_in_folders else known)
         if not path.pattern and (not pattern.strip("/") or _absolute(text) in folders):
             raise UsageError(
                 f"--exclude takes a pattern for what is in a folder, such as Screenshots or '*.gif', not {text!r}"
@@ -84,7 +87,7 @@ def _as_path(text: str, folders: Sequence[bytes]) -> Exclusion:
     if holding and has_folder and os.path.lexists(path):
         return Exclusion(holding, f"/{_literal(_below(path, holding))}")
     if holding and (os.path.isabs(text) or (has_folder and os.path.isdir(text.replace(os.sep, "/").split("/")[0]))):  # noqa: PTH112, PTH117
-        return Exclusion(holding, f"/{_below(path, holding)}")
+        return Exclusion(holding, f"/{_below(path, holding)}" + "/" * text.endswith("/"))
     return Exclusion(holding)
 
 

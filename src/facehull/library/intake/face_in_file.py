@@ -19,7 +19,7 @@ from facehull.names import Who, clean_name
 from facehull.results import Correction
 from facehull.scanning.drawn import scan_box
 from facehull.scanning.scan import Wanted
-from facehull.store import faces, files, labels, people
+from facehull.store import boxes, faces, files, labels, people
 from facehull.store.labels import Trust
 from facehull.store.schema import Connection
 from facehull.store.settings import check_unchanged
@@ -70,6 +70,7 @@ def name_in_box(session: Session, name: str, source: Source, box: Sequence[float
         intake.locate(file, arrival)
         person, (drawn,) = action.concerns(action.person_called(name)), scan.faces
         stored = _stored_in_box(connection, file, drawn, person)
+        boxes.replace_one_lost(connection, file)
         face = stored or faces.insert_face(connection, file, drawn, drawn=True)
         action.say_is([face], person, Trust.NAMED if stored or drawn.score > 0 else Trust.ADDED)
 

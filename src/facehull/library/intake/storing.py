@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from facehull.errors import UnreadableError
 from facehull.face import Face
@@ -13,9 +14,9 @@ from facehull.matching.same_faces import Size, pair_faces
 from facehull.media import miniature
 from facehull.media.sources import Item
 from facehull.media.times import Dating, time_of_change
-from facehull.scanning.relocating import Version, after_the_edit
+from facehull.scanning.relocating import Version, after_the_edit, pixels_with
 from facehull.scanning.scan import Scan
-from facehull.store import erasure, faces, files, guesses, labels, mentions, tombstones
+from facehull.store import boxes, erasure, faces, files, guesses, labels, mentions, tombstones
 from facehull.store.files import Content, File
 from facehull.store.migrations.remains import gather_frames
 from facehull.store.schema import Connection
@@ -140,6 +141,7 @@ class Intake:
     ) -> None:
         """A file that was edited in place takes over the earlier one's faces, unless a copy still holds them."""
         mentions.copy_withdrawn(self.connection, file.id, earlier.id)
+        boxes.note_lost(self.connection, file.id, boxes.lost_in(self.connection, earlier.id))
         is_copied = files.is_located(self.connection, earlier.id)
         if not is_copied:
             files.write_columns(self.connection, earlier.id, searched=None)
@@ -149,12 +151,11 @@ class Intake:
         for face in faces.faces_of_file(self.connection, earlier.id, drawn=True):
             if (number := face.id or 0) in numbers.values() or not face.samples:
                 continue
-            moved = None
-            if file.size and earlier.size and file.miniature:
-                before, now = Version(earlier.size, earlier.miniature), Version(file.size, file.miniature)
-                moved = after_the_edit(face, before, now, lambda: arrival.item.photo().pixels)
+            before, now = Version(earlier.size, earlier.miniature), Version(file.size, file.miniature)
+            moved = after_the_edit(face, before, now, partial(pixels_with, face, arrival.item))
             if moved is None:
                 self.lost_boxes.append((arrival.item.label, number))
+                boxes.note_lost(self.connection, file.id, [number])
             elif is_copied:
                 self._copy_labels_of(faces.insert_face(self.connection, file.id, moved, drawn=True), number)
             else:

@@ -18,7 +18,7 @@ from facehull.library.queries.scope import Scope
 from facehull.matching.grouping import SMALLEST_FACE
 from facehull.matching.judge import Judge
 from facehull.results import Appearance, Question
-from facehull.store import guesses, labels, listings, log, people, templates
+from facehull.store import guesses, labels, listings, log, mentions, people, templates
 from facehull.store.directions import read_directions
 from facehull.store.query import Query
 from facehull.store.schema import Connection
@@ -115,7 +115,18 @@ def if_open(connection: Connection, question: Question) -> Question | None:
         return None
     name = states[question.person].name if question.person else None
     other = states[question.groups[0]].name if question.groups else None
-    return replace(question, name=name, other_name=other) if name or not question.person else None
+    offered = _still_offered(connection, question) if question.offered else ()
+    return replace(question, name=name, other_name=other, offered=offered) if name or not question.person else None
+
+
+def _still_offered(connection: Connection, question: Question) -> tuple[str, ...]:
+    """Not the name of someone who has turned out to be in each of these photos already."""
+    own = [*question.faces, *guesses.faces_of(connection, question.groups, "person", most=_FACES_SHOWN)]
+    files, owners = guesses.files_of(connection, own), defaultdict(set)
+    for file, _, _, owner in mentions.faces_in(connection, files):
+        owners[owner].add(file)
+    is_there = {owner for owner, held in owners.items() if owner and len(held) == len(files)}
+    return tuple(name for name in question.offered if people.find_person(connection, name) not in is_there)
 
 
 def _with_offers(rated: list[Rated], offers: list[Question]) -> list[Rated]:

@@ -1,5 +1,6 @@
 """Which faces a redacted copy may show. Doubt always falls on the side of hiding."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -50,6 +51,12 @@ class Consent:
     @property
     def hides_everyone(self) -> bool:
         return self._judge is None
+
+    @property
+    def hiding(self) -> str:
+        """A word that is the same only for the same wish."""
+        wish = bool(self._kin), sorted(self._people), self._database.identity
+        return "all" if self.hides_everyone else f"{zlib.crc32(repr(wish).encode()):08x}"
 
     def visible(self, source: str, found: Sequence[Face]) -> list[Appearance | None]:
         """For each face of a file: who it is, if it may be seen."""
