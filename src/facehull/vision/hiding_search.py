@@ -26,8 +26,8 @@ _SPECK, _SPECK_SIZES, _SPECKS_ACROSS = 0.5, (16, 24), 56
 """What is too small to be recognised needs that score. In a larger picture there are more such, and they are larger."""
 _TURNED, _STRETCHED = 0.8, 0.5
 """The scores that count where the picture is turned, and where its levels are stretched."""
-_UPRIGHT_FIRST, _NO_WEIGHT = 0.1, 0.65
-_UPRIGHT, _LARGEST_IN_DOUBT = 0.9, 4_000_000
+_UPRIGHT_FIRST, _NO_WEIGHT, _WEIGHT_BY_CHANCE = 0.1, 0.65, 0.2
+_UPRIGHT, _LARGE_PICTURE = 0.9, 4_000_000
 """Without a face of that score, a picture of up to so many pixels is turned at its full size too."""
 _SAME_FACE, _SURE = 0.4, 0.8
 _SMALLEST_SIDE, _SMALL_PICTURE = 120, 320
@@ -50,12 +50,11 @@ def candidates_in(detector: YuNet, pixels: Pixels, *, with_mirror: bool = True) 
         + _at_the_edge(detector, shrink(pixels, GLANCE_SIDE))
         + in_levels(partial(_unveiled, detector), finest=False)
     )
-    is_in_doubt = (
-        with_mirror and pixels.size <= 3 * _LARGEST_IN_DOUBT and all(face.score < _UPRIGHT for face in upright)
-    )
+    is_large = pixels.size > 3 * _LARGE_PICTURE
+    is_in_doubt = with_mirror and not is_large and all(face.score < _UPRIGHT for face in upright)
     for turns in (1, 2, 3):
         glimpsed = in_levels(detector.detect, turns, finest=is_in_doubt)
-        lies_so = _weight_of(glimpsed) > _weight_of(upright)
+        lies_so = _weight_of(glimpsed) > max(_weight_of(upright), _WEIGHT_BY_CHANCE * is_large)
         found += in_levels(thorough, turns) if lies_so else [face for face in glimpsed if face.score >= _TURNED]
     kept = _best_of(found)
     sure = boxes_of([face for face in kept if face.score >= _SURE])
