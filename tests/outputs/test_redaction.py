@@ -14,7 +14,7 @@ import facehull
 from benchmarks.compose import paste, texture, write_clip
 from facehull import Gallery
 from facehull.outputs.painting import PAINT
-from facehull.vision.covering import Covering, Sighting
+from facehull.vision.hiding.covering import Covering, Sighting
 
 
 def painted(pixels, x, y=30):

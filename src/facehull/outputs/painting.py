@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
-from facehull.vision.covering import Cover
+from facehull.vision.hiding.covering import Cover
 
 PAINT = (96, 96, 96)
 """Flat, since a blur or a mosaic can be recognised, and partly undone."""

@@ -29,8 +29,8 @@ from facehull.results import Appearance, Doubt, Redacted
 from facehull.scanning.every_face import Suspect, suspects_in, watch_clip
 from facehull.scanning.photos import on_page
 from facehull.scanning.scan import box_within
-from facehull.vision.covering import BELIEVED, Cover, Covering, Sighting, cover_of
 from facehull.vision.detection import Detection, boxes_of, overlap, without_repeats
+from facehull.vision.hiding.covering import BELIEVED, Cover, Covering, Sighting, cover_of
 from facehull.vision.search import TINY
 
 _SAME_FACE = 0.5

@@ -15,10 +15,10 @@ from facehull.media.photo import Photo
 from facehull.parallel import ordered_map
 from facehull.scanning.clips import face_of_track, look_at
 from facehull.scanning.scan import face_of
-from facehull.vision.covering import Sighting
 from facehull.vision.detection import Detection, without_repeats
 from facehull.vision.engine import Engine
-from facehull.vision.hiding_search import candidates_in, suspicion
+from facehull.vision.hiding.covering import Sighting
+from facehull.vision.hiding.search import candidates_in, suspicion
 from facehull.vision.pacing import Interval, Pacer
 from facehull.vision.search import TINY, within_limit
 from facehull.vision.track import Track
