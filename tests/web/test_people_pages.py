@@ -79,7 +79,11 @@ def test_many_faces_are_moved_rejected_hidden_split_off_and_brought_back(app):
         expect(app.tiles).to_have_count(6)
         app.tick(0, 1)
         app.button(action).dblclick()
-        expect(app.tiles).to_have_count(4)
+        # The third guess goes too once the guesses are worked out again, if it is more like the rejected two.
+        expect(app.tiles.locator(".guess").nth(1)).to_have_count(0)
+        expect(app.tiles.filter(has_not=app.page.locator(".guess"))).to_have_count(3)
+        if action == "Hide":
+            expect(app.tiles).to_have_count(4)
         app.follow("People")
         app.follow(pile)
         expect(app.tiles).to_have_count(2)
