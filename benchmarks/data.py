@@ -5,7 +5,6 @@ import os
 import pickle
 import sys
 import tempfile
-import threading
 import zlib
 from collections import defaultdict
 from dataclasses import replace
@@ -15,20 +14,22 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.opencv_recipe import Recipe
 from facehull.media.sources import Item
+from facehull.networks import DEFAULT_NETWORK
 from facehull.options import Setup
 from facehull.parallel import ordered_map
-from facehull.research.spoiling import SPOILERS
 from facehull.scanning.photos import scan_photo
 from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_files
+from facehull.scanning.spoiling.flaws import SPOILERS
+from facehull.vision.crops import detection_in
 from facehull.vision.detection import Detection
 from facehull.vision.engine import load_engine
 
 DATA = Path(os.environ.get("FACEHULL_DATA", Path(tempfile.gettempdir(), "facehull-data")))
 RESULTS = Path(os.environ.get("FACEHULL_RESULTS", Path(__file__).parent.parent / "results"))
-NEURAL, CLASSIC = Setup("neural"), Setup("classic")
+NETWORK = os.environ.get("NETWORK", DEFAULT_NETWORK)
+NEURAL, CLASSIC = Setup("neural", NETWORK), Setup("classic")
 
 
 def people_in(folder):
@@ -73,10 +74,10 @@ def scans(folder, setup=NEURAL):
 
 
 @cache
-def loose_scans(folder):
+def loose_scans(folder, setup=NEURAL):
     """The scans of a folder's own files."""
     pictures = [(str(file.relative_to(DATA)), file) for file in sorted((DATA / folder).iterdir())]
-    return cached(key_of(NEURAL, folder), lambda: scan_pictures(pictures, NEURAL, crops=True))
+    return cached(key_of(setup, folder), lambda: scan_pictures(pictures, setup, crops=True))
 
 
 @cache
@@ -88,23 +89,28 @@ def fairface_groups(part):
             if scan := by_source.get(f"fairface/{row['file']}"):
                 groups[f"aged {row['age']}"].append(scan)
                 groups[f"{row['race'].replace('_', ' or ')}, {row['gender'].lower()}"].append(scan)
-    return dict(
-        sorted(groups.items(), key=lambda pair: (pair[0][:4] != "aged", pair[0].split("-")[0].rjust(7), pair[0]))
-    )
+    ordered = sorted(groups.items(), key=lambda pair: (pair[0][:4] != "aged", pair[0].split("-")[0].rjust(7), pair[0]))
+    turned = [scan for scan in by_source.values() if scan.faces and is_in_profile(scan)]
+    return dict(ordered) | {"in profile": turned}
+
+
+def is_in_profile(scan):
+    return detection_in(central(scan).samples[0].crop).in_profile
+
+
+def spoiled_picture(scan, kind):
+    """A photo with no face stays as it is."""
+    pixels, face = Item("", DATA / scan.source).photo().pixels, central(scan)
+    if not face:
+        return pixels
+    place = Detection(np.array(face.box, float), np.array(face.landmarks), face.score)
+    return SPOILERS[kind](pixels, place, np.random.default_rng(zlib.crc32(scan.source.encode())))
 
 
 def spoiled(name, found, kind):
-    """These scans' photos, made worse in one way, and scanned again. A photo with no face stays as it is."""
-
-    def pictures():
-        for scan in found:
-            pixels, face = Item("", DATA / scan.source).photo().pixels, central(scan)
-            if face:
-                place = Detection(np.array(face.box, float), np.array(face.landmarks), face.score)
-                pixels = SPOILERS[kind](pixels, place, np.random.default_rng(zlib.crc32(scan.source.encode())))
-            yield f"{scan.source}@{kind}", pixels
-
-    return cached(key_of(NEURAL, f"{name}-{kind}"), lambda: scan_pictures(pictures(), NEURAL, crops=True))
+    """These scans' photos, made worse in one way, and scanned again."""
+    pictures = ((f"{scan.source}@{kind}", spoiled_picture(scan, kind)) for scan in found)
+    return cached(key_of(NEURAL, f"{name}-{kind}"), lambda: scan_pictures(pictures, NEURAL, crops=True))
 
 
 def frames_of(path):
@@ -180,46 +186,6 @@ def shrunk_scans(folder, width, most=None):
     return {
         person: [replace(scan, source=f"{scan.source}@{width}") for scan in found] for person, found in shrunk.items()
     }
-
-
-def recipe_faces(source):
-    """For each frame of a scan's source, the OpenCV recipe's descriptor of its main face, if there is one."""
-    parts = source.split("/")
-    if source.startswith("person"):
-        return [
-            _recipe_on_folder(f"pointing04/series{parts[1]}", "")[f"pointing04/series{parts[1]}/{parts[0]}/clip.mp4"][
-                int(parts[2])
-            ]
-        ]
-    path, _, width = source.partition("@")
-    return _recipe_on_folder("/".join(parts[:-2]), width)[path]
-
-
-@cache
-def _recipe_on_folder(folder, width):
-    recipes = threading.local()
-
-    def main_face(rgb):
-        recipes.own = getattr(recipes, "own", None) or Recipe()
-        faces = recipes.own.faces(np.ascontiguousarray(rgb[..., ::-1]))
-        if folder.startswith("lfw"):
-            faces.sort(key=lambda face: np.abs(np.reshape(face[0], (2, 2)).mean(0) - len(rgb) / 2).sum())
-        return [descriptor for _, descriptor in faces[:1]]
-
-    def describe(scan):
-        return [main_face(shrunk_picture(scan, int(width)) if width else Item("", DATA / scan.source).photo().pixels)]
-
-    def describe_all():
-        cv2.setNumThreads(1)
-        if folder.startswith("pointing"):
-            return {
-                str(clip.relative_to(DATA)): list(ordered_map(main_face, frames_of(clip))) for clip in files_in(folder)
-            }
-        most = 1 if width and folder.endswith("gallery") else None
-        found = [scan for each in scans(folder).values() for scan in each[:most]]
-        return dict(zip((scan.source for scan in found), ordered_map(describe, found), strict=True))
-
-    return cached(f"recipe-{folder.replace('/', '-')}-{width}", describe_all)
 
 
 def central(scan):

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
+from benchmarks.data import NETWORK
 from facehull import Gallery, NoFaceError
 from facehull.library.intake import enrolment, indexing
 from facehull.library.session import Session
@@ -27,6 +28,7 @@ def scanned_as(scans_by_label):
 @contextmanager
 def gallery_of(enrolled, **options):
     """A new gallery with each name's scans enrolled."""
+    options.setdefault("descriptor", None if "engine" in options else NETWORK)
     with tempfile.TemporaryDirectory() as folder, Gallery(Path(folder, "g.db"), **options) as gallery:
         gallery.create()
         for name, found in enrolled.items():

@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.data import (
     NEURAL,
-    central,
     fairface_groups,
+    is_in_profile,
     pointing_clips,
     pointing_frames,
     pointing_poses,
@@ -19,7 +19,6 @@ from benchmarks.data import (
     spoiled,
 )
 from benchmarks.fit.population import is_for_fitting, is_studio_for_fitting
-from facehull.vision.crops import detection_in
 
 CHOICES_OF_EIGHT, DRAWS = 20, 24
 
@@ -46,11 +45,18 @@ def wild_open(people=40, photos=5, setup=NEURAL):
     ]
 
 
-def shrunk(width):
-    ((enrolled, _),) = wild_open()
-    small = shrunk_scans("wild83/gallery", width, most=1)
+def shrunk(width, swapped=False):
+    gallery, small = scans("wild83/gallery"), shrunk_scans("wild83/gallery", width, most=1)
     probes = flat(shrunk_scans("wild83/probe", width)) + flat(shrunk_scans("wild83/train", width))
-    return [({name: small[name] + found[1:] for name, found in enrolled.items()}, probes)]
+    return [({name: small[name] + found[1:5] for name, found in gallery.items() if (name > "p40") == swapped}, probes)]
+
+
+def shrunk_lfw():
+    """The people not used in fitting. Those with six photos or more are enrolled from five, one of them shrunk."""
+    people = {name: found for name, found in scans("lfw/images").items() if not is_for_fitting(name)}
+    small = shrunk_scans("lfw/images", 28)
+    enrolled = {name: small[name][:1] + found[1:5] for name, found in people.items() if len(found) > 5}
+    return [(enrolled, flat({name: small[name][5 * (name in enrolled) :] for name in people}))]
 
 
 def mislabelled():
@@ -121,7 +127,7 @@ def wild_profiles():
     poses = {}
     for name in scans("wild83/gallery"):
         found = [scan for part in ("gallery", "probe", "train") for scan in scans(f"wild83/{part}")[name] if scan.faces]
-        turned = [detection_in(central(scan).samples[0].crop).in_profile for scan in found]
+        turned = list(map(is_in_profile, found))
         poses[name] = [
             [scan for scan, each in zip(found, turned, strict=True) if each == side] for side in (False, True)
         ]

@@ -13,10 +13,11 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.compose import texture, write_clip
-from benchmarks.data import central, people_in, pointing_frames, pointing_poses, pointing_rows, recipe_faces
+from benchmarks.data import central, people_in, pointing_frames, pointing_poses, pointing_rows
 from benchmarks.galleries import gallery_of
 from benchmarks.open_set_cases import wild_open
 from benchmarks.opencv_recipe import Recipe, nearest
+from benchmarks.peers import main_faces
 from benchmarks.report import percent, table
 from benchmarks.speed.measure import FACEHULL, WORK, folder_of, made_once, process
 from benchmarks.speed.video import second_sitting
@@ -106,13 +107,14 @@ def pictures_in(path):
 @cache
 def recipe_gallery():
     """Everyone's level poses from the first sitting."""
-    return [
-        (name, frame[0])
+    level = [
+        (name, scan.source)
         for name, found in pointing_frames(1).items()
         for scan, (tilt, _) in zip(found, pointing_poses()[name, 1], strict=True)
-        for frame in recipe_faces(scan.source)
-        if frame and not tilt
+        if not tilt
     ]
+    described = main_faces("recipe", [source for _, source in level])
+    return [(name, descriptor) for (name, _), frames in zip(level, described, strict=True) for descriptor in frames]
 
 
 def judge(copy, hides, paint, recognise):

@@ -1,25 +1,26 @@
 """Known people named right, and strangers named, with default settings: the table in docs/accuracy.md.
 
-Cached scans go through the gallery's real enrolment and naming. Pass --recipe to add the OpenCV recipe, and parts of
-case names to run only those.
+Cached scans go through the gallery's real enrolment and naming, with the network that NETWORK names. Pass --recipe or
+--insightface to set that peer beside it, and parts of case names to run only those.
 """
 
 import sys
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
 from benchmarks import open_set_cases as cases
-from benchmarks.data import CLASSIC, NEURAL, central, fairface_groups, recipe_faces
+from benchmarks.data import CLASSIC, NETWORK, NEURAL, central, fairface_groups
 from benchmarks.galleries import gallery_of, judge_of
-from benchmarks.opencv_recipe import THRESHOLD
+from benchmarks.peers import PEERS, USUAL_THRESHOLDS, main_faces
 from benchmarks.report import percent, table
+from facehull.core.samples import unit_rows
 from facehull.library.recognition.identify import hear, name_faces
 from facehull.library.recognition.verify import Comparison
-from facehull.research.metrics import share_by_people
+from facehull.research.metrics import share_by_people, threshold_for
 from facehull.vision.engine import load_engine
 
 RATES = (0.01, 0.001, 0.05)
@@ -35,6 +36,8 @@ CASES = {
     "lfw-open, people not used in fitting": partial(cases.lfw_open, held_out=True),
     "shrunk to 28 px": partial(cases.shrunk, 28),
     "shrunk to 16 px": partial(cases.shrunk, 16),
+    "shrunk to 28 px, the other 43 enrolled": partial(cases.shrunk, 28, swapped=True),
+    "shrunk to 28 px, LFW": cases.shrunk_lfw,
     "mislabelled": cases.mislabelled,
     "ORL": cases.orl,
     "Pointing'04 frames": partial(cases.pointing, by_frame=True),
@@ -43,8 +46,6 @@ CASES = {
     "profiles in the wild": cases.wild_profiles,
     "family": partial(cases.children, 4, 12),
     "playgroup": partial(cases.children, 15, 0),
-}
-WITHOUT_RECIPE = {
     "other source": cases.other_source,
     **{f"spoiled: {kind}": partial(cases.spoiled_person, kind) for kind in ("dark", "blurred", "masked", "cartoon")},
 }
@@ -64,7 +65,7 @@ def only_labelled_face(scan):
 
 def facehull_names(enrolled, probes, setup, method):
     """For each rate, the set of names given in each probe."""
-    with gallery_of(enrolled, engine=setup.engine, method=method) as gallery:
+    with gallery_of(enrolled, engine=setup.engine, descriptor=setup.descriptor, method=method) as gallery:
         judges, names = {rate: judge_of(gallery, rate) for rate in RATES}, defaultdict(list)
         for _, scan in probes:
             heard = hear(judges[max(RATES)], only_labelled_face(scan).faces)
@@ -73,38 +74,31 @@ def facehull_names(enrolled, probes, setup, method):
         return names
 
 
-def recipe_looks(enrolled, probes):
-    """For each probe, each frame's nearest enrolled person and cosine."""
-    faces = [
-        (name, frame[0])
-        for name, found in enrolled.items()
-        for scan in found
-        for frame in recipe_faces(scan.source)
-        if frame
-    ]
-    descriptors = np.array([descriptor for _, descriptor in faces])
-    cosines = ([descriptors @ frame[0] for frame in recipe_faces(scan.source) if frame] for _, scan in probes)
-    return [[(faces[frame.argmax()][0], frame.max()) for frame in frames] for frames in cosines]
+def peer_answers(peer, enrolled, probes):
+    """Each probe's best person and cosine, by the nearest enrolled photo and by the mean. A clip goes by its median."""
+    asked = main_faces(peer, [scan.source for _, scan in probes])
+    theirs = {name: main_faces(peer, [scan.source for scan in found]) for name, found in enrolled.items()}
+    theirs = {name: np.array(list(chain(*frames))) for name, frames in theirs.items() if any(frames)}
+    names, ways = list(theirs), []
+    for known in (list(theirs.values()), [unit_rows(each.mean(0, keepdims=True)) for each in theirs.values()]):
+        everyone, starts = np.vstack(known), np.cumsum([0, *map(len, known[:-1])])
+        cosines = (np.maximum.reduceat(frames @ everyone.T, starts, 1) if frames else [[-1]] for frames in asked)
+        ways.append([(names[row.argmax()], row.max()) for row in (np.median(each, axis=0) for each in cosines)])
+    return ways
 
 
-def recipe_shares(trials, looks, threshold):
-    """Known people named right, and strangers named, by a majority of the frames."""
-    hits = [[], []]
-    for (enrolled, probes), found in zip(trials, looks, strict=True):
-        for (person, _), frames in zip(probes, found, strict=True):
-            votes = Counter(name if cosine >= threshold else None for name, cosine in frames).most_common(1)
-            name = votes[0][0] if votes else None
-            hits[person not in enrolled].append(name == person if person in enrolled else name is not None)
-    return [100 * np.mean(each) for each in hits]
-
-
-def recipe_columns(trials, strangers_named):
-    """At its published threshold, and at the one, found afterwards, that names no more strangers than facehull does."""
-    looks, thresholds = [recipe_looks(*trial) for trial in trials], np.arange(0.2, 0.9, 0.001)
-    row = bisect_left(thresholds, True, key=lambda each: recipe_shares(trials, looks, each)[1] <= 100 * strangers_named)
-    return "{:.1f} / {:.1f}".format(
-        *recipe_shares(trials, looks, THRESHOLD)
-    ), f"{recipe_shares(trials, looks, thresholds[row])[0]:.1f}"
+def peer_shares(peer, trials, strangers_named):
+    """Right and strangers named at its usual threshold. Then right, in its better way of comparing, at the threshold,
+    found afterwards, that names no more strangers than facehull does."""
+    truth = np.array([person for _, probes in trials for person, _ in probes])
+    known = np.array([person in enrolled for enrolled, probes in trials for person, _ in probes])
+    figures = []
+    for answers in zip(*(peer_answers(peer, *trial) for trial in trials), strict=True):
+        names, scores = map(np.array, zip(*chain(*answers), strict=True))
+        usual, lowest = scores >= USUAL_THRESHOLDS[peer], threshold_for(scores[~known], strangers_named + 1e-9)
+        right = [(named & (names == truth))[known].mean() for named in (usual, scores > lowest)]
+        figures.append((right[0], usual[~known].mean(), right[1]))
+    return *figures[0][:2], max(each[2] for each in figures)
 
 
 def shares(trials, answers):
@@ -121,13 +115,42 @@ def shares(trials, answers):
     ]
 
 
-def row(name, case, setup, method):
+@cache
+def measured(case, setup, method):
+    """The `shares` at each rate."""
     trials = case()
     answers = [facehull_names(*trial, setup, method) for trial in trials]
-    right, misnamed, named = shares(trials, [each[0.01] for each in answers])
-    other_rates = [percent(shares(trials, [each[rate] for each in answers])[2], 2) for rate in RATES[1:]]
-    recipe = recipe_columns(trials, named.value) if "--recipe" in sys.argv and name in CASES else ("", "")
-    return name, percent(right), percent(misnamed, 2), percent(named, 2), *other_rates, *recipe
+    return [shares(trials, [each[rate] for each in answers]) for rate in RATES]
+
+
+def row(name, case, setup, method):
+    (right, misnamed, named), *at_other_rates = measured(case, setup, method)
+    return (
+        name,
+        percent(right),
+        percent(misnamed, 2),
+        *(percent(each[2], 2) for each in ((0, 0, named), *at_other_rates)),
+    )
+
+
+def peer_rows(peer, wanted):
+    misses = []
+    for name in wanted:
+        right, _, named = (each.value for each in measured(CASES[name], NEURAL, "hull")[0])
+        usually_right, usually_named, as_careful = peer_shares(peer, CASES[name](), named)
+        misses.append((1 - right, 1 - as_careful))
+        both = (
+            f"{100 * one:.1f} / {100 * other:.1f}" for one, other in ((right, named), (usually_right, usually_named))
+        )
+        yield name, *both, f"{100 * as_careful:.1f}"
+    ours, theirs = np.transpose(misses)
+    yield "Known people missed, on average", f"{100 * ours.mean():.1f}", "", f"{100 * theirs.mean():.1f}"
+    yield (
+        "facehull's misses over the peer's, on average",
+        f"{np.mean(ours[theirs > 0] / theirs[theirs > 0]):.2f}",
+        "",
+        "",
+    )
 
 
 def everyday_row(group):
@@ -152,19 +175,15 @@ def pairs_accepted(found):
 
 
 def main():
-    wanted = [word for word in sys.argv[1:] if word != "--recipe"] or [""]
-    runs = [(name, case, NEURAL, "hull") for name, case in (CASES | WITHOUT_RECIPE).items()] + OTHERS
-    header = [
-        "Case",
-        "Known, named right",
-        "Known, misnamed",
-        "Strangers named",
-        "At rate 0.001",
-        "At rate 0.05",
-        "Recipe: right / strangers",
-        "Recipe: right, at as few strangers",
-    ]
-    table(header, (row(*run) for run in runs if any(word in run[0] for word in wanted)))
+    wanted = [word for word in sys.argv[1:] if not word.startswith("--")] or [""]
+    names = [name for name in CASES if any(word in name for word in wanted)]
+    runs = [(name, CASES[name], NEURAL, "hull") for name in names]
+    runs += [run for run in OTHERS if any(word in run[0] for word in wanted)]
+    header = ["Case", "Known, named right", "Known, misnamed", "Strangers named", "At rate 0.001", "At rate 0.05"]
+    table(header, (row(*run) for run in runs))
+    for peer in (peer for peer in PEERS if f"--{peer}" in sys.argv):
+        header = ["Case", f"{NETWORK}: right / strangers", f"{peer}, as usual", f"{peer}, naming as few: right"]
+        table(header, peer_rows(peer, names))
     if any(word in "everyday" for word in wanted):
         table(
             ["Category", "Faces", "Strangers named", "Pairs that `verify` accepts"],

@@ -17,8 +17,10 @@ from PIL import Image
 
 import facehull
 from benchmarks.compose import paste, texture
+from facehull.networks import NETWORKS
 
 ROOT = Path(__file__).parent.parent
+SFACE = NETWORKS["sface"].file
 SHARED = ROOT.parent / "shared"
 RELEASES = {"0.1.0": "a417a00", "0.2.0": "d34f67a"}
 NO_HISTORY = "needs the project's git history"

@@ -1,24 +1,27 @@
-"""Fit each descriptor's population: the mean and spread on a third of LFW's people, the studio shift on Yale B.
+"""Fit the calibration that is shipped for each descriptor and network that is named, by default for all.
 
-SFace's kinds are fitted on those people, on `fairface/fit` without its labels, and on spoiled copies of the latter.
+The mean and the spreads come from a third of LFW's people, and the studio shift from Yale B. A network's kinds, margins
+and levels are fitted as `facehull calibrate` fits them, on those people and on `fairface/fit` without its labels.
 """
 
 import sys
 import zlib
-from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.data import CLASSIC, NEURAL, cached, central, key_of, loose_scans, people_in, scan_pictures, scans
+from benchmarks.data import CLASSIC, cached, central, key_of, loose_scans, people_in, scan_pictures, scans
 from facehull.fitted import FOLDER
-from facehull.matching.population_fit import fit_population, with_kinds
+from facehull.library.calibrating import with_spoiled_copies
+from facehull.matching.fitting.cohort import Cohort, fair_sample
+from facehull.matching.fitting.population import fit_network, fit_plain
+from facehull.networks import NETWORKS
 from facehull.options import Setup
-from facehull.research.calibration import spoiled_copies
 from facehull.scanning.scanner import Workers
 from facehull.vision.engine import load_engine
 
-SETUPS = {"sface": NEURAL, "mlbp": CLASSIC, "lbp": Setup("classic", "lbp"), "pixels": Setup("classic", "pixels")}
-WEAKEST_SHARE = 0.02
+SETUPS = {name: Setup("neural", name) for name, network in NETWORKS.items() if network.is_fitted}
+SETUPS |= {"mlbp": CLASSIC, "lbp": Setup("classic", "lbp"), "pixels": Setup("classic", "pixels")}
+LIT_FROM_THE_FRONT = ("A+000E+00", "A+005E+10", "A-005E-10", "A+010E+00")
 
 
 def is_for_fitting(person):
@@ -31,17 +34,17 @@ def is_studio_for_fitting(person):
     return int(person[-2:]) % 2 == 1
 
 
-def sface_with_kinds(population, measured_on):
-    varied = [central(scan) for scan in loose_scans("fairface/fit") if scan.faces]
-    people = np.arange(len(varied)) + 10**6
-    crops = [face.samples[0].crop for face in varied]
-    spoiled = cached("spoiled-fairface-fit", lambda: spoiled_copies(crops, people, load_engine(NEURAL), Workers()))
-    for number, (name, found) in enumerate(scans("lfw/images").items()):
-        varied += (own := [central(scan) for scan in found[:3] if is_for_fitting(name)])
-        people = np.append(people, [number] * len(own))
-    descriptors = np.array([face.samples[0].descriptor for face in varied])
-    least = np.quantile([face.samples[0].strength for face in varied], WEAKEST_SHARE)
-    return replace(with_kinds(population, measured_on, (descriptors, people), spoiled), least_strength=least)
+def network_cohort(setup):
+    def describe():
+        found = [[scan] for scan in loose_scans("fairface/fit", setup)]
+        found += [own for name, own in scans("lfw/images", setup).items() if is_for_fitting(name)]
+        faces = [(person, central(scan)) for person, own in enumerate(found) for scan in own if scan.faces]
+        faces = [faces[row] for row in fair_sample(np.array([person for person, _ in faces]))]
+        samples = [face.samples[0] for _, face in faces]
+        cohort = Cohort.of_samples(samples, np.array([person for person, _ in faces]))
+        return with_spoiled_copies(cohort, lambda row: samples[row].crop, load_engine(setup), Workers())
+
+    return cached(key_of(setup, "cohort"), describe)
 
 
 def labelled(name, files_by_person, setup):
@@ -49,38 +52,29 @@ def labelled(name, files_by_person, setup):
         found = scan_pictures([(person, file) for person, files in files_by_person.items() for file in files], setup)
         found = [scan for scan in found if scan.faces]
         labels = np.unique([scan.source for scan in found], return_inverse=True)[1]
-        return np.array([central(scan).descriptors[0] for scan in found]), labels
+        return Cohort.of(np.array([central(scan).descriptors[0] for scan in found]), labels)
 
     return cached(key_of(setup, name), describe)
 
 
-def main():
-    public = {
-        person: files[:3]
-        for person, files in people_in("lfw/images").items()
-        if is_for_fitting(person) and len(files) > 1
-    }
-    lit_from_the_front = ("A+000E+00", "A+005E+10", "A-005E-10", "A+010E+00")
+def plain_population(name):
+    public = {person: own[:3] for person, own in people_in("lfw/images").items() if is_for_fitting(person) and own[1:]}
+    # Only the networks are tested on Yale B. The shift is that of a source which no kind has been fitted to.
     studio = {
-        person: [f for f in files if f.stem.endswith(lit_from_the_front)]
+        person: [file for file in files if file.stem.endswith(LIT_FROM_THE_FRONT)]
         for person, files in people_in("yale-b").items()
+        if name not in NETWORKS or is_studio_for_fitting(person)
     }
+    return fit_plain(labelled("lfw-fitting", public, SETUPS[name]), labelled("yale-front", studio, SETUPS[name]))
+
+
+def main():
     for name in sys.argv[1:] or SETUPS:
-        measured_on = labelled("lfw-fitting", public, SETUPS[name])
-        population = fit_population(*measured_on)
-        # Only SFace is tested on Yale B. The shift is that of a source which no kind has been fitted to.
-        sitters = {
-            person: files for person, files in studio.items() if name != "sface" or is_studio_for_fitting(person)
-        }
-        descriptors, labels = labelled("yale-front", sitters, SETUPS[name])
-        rows = population.centred(descriptors)
-        shift = (
-            np.median((rows @ rows.T)[labels[:, None] != labels]) - population.pair_location
-        ) / population.pair_spread
-        population = replace(population, studio_shift=max(1.0, shift))
-        if name == "sface":
-            population = sface_with_kinds(population, measured_on)
-        np.savez_compressed(FOLDER / f"population_{name}.npz", **population.state())
+        population = plain_population(name)
+        if name in NETWORKS:
+            population = fit_network(population, network_cohort(SETUPS[name]))
+        halved = {key: array.astype(np.float16) for key, array in population.state().items() if key == "kinds.axes"}
+        np.savez_compressed(FOLDER / f"population_{name}.npz", **population.state() | halved)
         print(name, {key: round(float(value), 3) for key, value in population.state().items() if not value.ndim})
 
 

@@ -16,8 +16,8 @@ from facehull.core.samples import unit_rows
 from facehull.face import Face
 from facehull.library.recognition.identify import name_faces
 from facehull.matching.roster import template_of
-from facehull.store import templates
 from facehull.store.database import Database
+from facehull.store.derived import templates
 from facehull.store.encoding import unpack
 from facehull.vision.engine import load_engine
 

@@ -21,10 +21,11 @@ from benchmarks.speed.measure import (
     process,
     versus,
 )
+from facehull.networks import NETWORKS
 from facehull.parallel import core_count
 from facehull.vision.detection import overlap
-from facehull.vision.embedding import sface
-from facehull.vision.model_files import SFACE, locate
+from facehull.vision.embedding import named
+from facehull.vision.model_files import locate
 
 
 def small_photos():
@@ -61,7 +62,10 @@ def same_faces(ours, theirs):
 
 
 def one_sface_call(*, exact):
-    network, crop = sface(locate(SFACE, None), exact=exact).network, np.zeros((112, 112, 3), np.uint8)
+    network, crop = (
+        named("sface", locate(NETWORKS["sface"].file, None), exact=exact).network,
+        np.zeros((112, 112, 3), np.uint8),
+    )
     return call(lambda: [network(crop) for _ in range(200)], 200)
 
 

@@ -34,11 +34,23 @@ class ModelError(FacehullError):
 
 
 class NetworksUnavailableError(ModelError):
-    """The two network files are neither on disk nor to be had from the hub."""
+    """A network's file is neither on disk nor to be had from the hub."""
+
+
+class NotCalibratedError(ModelError):
+    """A network for which nobody knows yet what its scores mean."""
+
+
+class RecalibratedError(ModelError, GalleryError):
+    """A gallery that rests on another calibration than its network has now."""
 
 
 class FallbackWarning(UserWarning):
     """The `classic` engine is standing in, because the networks cannot be had; or it has just given way to them."""
+
+
+class LicenceWarning(UserWarning):
+    """The network that was asked for may not be used for every purpose."""
 
 
 def check_choice(what: str, value: str | None, allowed: tuple[str | None, ...]) -> None:

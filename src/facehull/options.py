@@ -1,15 +1,17 @@
 """The options that the library's calls share, and which of them go together."""
 
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from facehull.errors import UsageError, check_choice
+from facehull.errors import LicenceWarning, UsageError, check_choice
+from facehull.networks import DEFAULT_NETWORK, DESCRIPTION_FILE, NETWORKS
 from facehull.parallel import resolve_jobs
 
-ENGINE_DESCRIPTORS = {"neural": "sface", "classic": "mlbp"}
-DESCRIPTORS = ("sface", "mlbp", "lbp", "pixels")
+ENGINE_DESCRIPTORS = {"neural": DEFAULT_NETWORK, "classic": "mlbp"}
+DESCRIPTORS = (*NETWORKS, "mlbp", "lbp", "pixels")
 CUSTOM = "custom"
 """The descriptor of a network that the user plugs in."""
 METHODS = ("hull", "ranking", "vote")
@@ -21,7 +23,7 @@ Progress = Callable[[str, float, float], None]
 
 @dataclass(frozen=True)
 class Setup:
-    """How faces are found and described. No engine means `neural`."""
+    """How faces are found and described. No engine means `neural`. A named network is a `descriptor`."""
 
     engine: str | None = None
     descriptor: str | None = None
@@ -56,9 +58,9 @@ class Options:
     model: PathLike | None = None
     """A file from `facehull.train`."""
     models: PathLike | None = None
-    """A folder with the two networks."""
+    """A folder with the networks' files."""
     network: PathLike | None = None
-    """A folder with an embedding network of the user's own."""
+    """An embedding network's name, or a folder with one of the user's own."""
     stranger_rate: float | None = None
     """The share of strangers that may be given a name; 1 forces a choice."""
     aligned: bool = False
@@ -73,12 +75,18 @@ class Options:
         resolve_jobs(self.jobs)
         if self.model and self.method not in (None, "ranking"):
             raise UsageError(f"a trained model is for the ranking method, not for {self.method}")
-        self.setup.completed()
+        name = self.setup.completed().descriptor
+        if name in NETWORKS and (restriction := NETWORKS[name].restriction):
+            warnings.warn(f"{name}: {restriction}", LicenceWarning, stacklevel=1)
 
     @property
     def setup(self) -> Setup:
-        models, network = optional_path(self.models), optional_path(self.network)
-        return Setup(self.engine, self.descriptor, models, network, self.aligned)
+        models = optional_path(self.models)
+        if (name := _network_named(self.network)) is None:
+            return Setup(self.engine, self.descriptor, models, optional_path(self.network), self.aligned)
+        if self.descriptor not in (None, name):
+            raise UsageError("a network is the descriptor; give only one of the two")
+        return Setup(self.engine, name, models, None, self.aligned)
 
     def rate_or(self, default: float = STRANGER_RATE) -> float:
         return default if self.stranger_rate is None else self.stranger_rate
@@ -88,6 +96,12 @@ class Options:
         if given := [name for name in names if getattr(self, name) != getattr(Options, name)]:
             raise UsageError(f"{given[0]} has no meaning here; leave it out")
         return self
+
+
+def _network_named(given: PathLike | None) -> str | None:
+    """None for a folder. One that describes a network goes before a name that is spelled like it."""
+    name = os.fspath(given or "").lower().replace("-", "_")
+    return name if name in NETWORKS and not Path(given or "", DESCRIPTION_FILE).exists() else None
 
 
 def check_rate(rate: float) -> float:

@@ -5,11 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import names, names_in, records, run
+from helpers import SFACE, names, names_in, records, run
 
 import facehull
 from facehull import Gallery
-from facehull.vision.model_files import SFACE
 from facehull.vision.population import Population
 
 

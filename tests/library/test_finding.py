@@ -15,7 +15,8 @@ from facehull.core import graph_ranking
 from facehull.core.likeness import directions_of, likeness
 from facehull.core.samples import unit_rows
 from facehull.library.queries.dates import period
-from facehull.store import packs, schema
+from facehull.store import schema
+from facehull.store.derived import packs
 from facehull.vision.population import fitted_population
 
 PHOTOS = {

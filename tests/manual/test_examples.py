@@ -10,13 +10,12 @@ import sys
 
 import httpx
 import pytest
-from helpers import COMMAND, NO_HISTORY, ROOT, serving
+from helpers import COMMAND, NO_HISTORY, ROOT, SFACE, serving
 from manual import blocks, sections, text_of
 from typer.testing import CliRunner
 
 import facehull
 from facehull.cli import app
-from facehull.vision.model_files import SFACE
 
 VERSIONS = ("today", "0.2.0")
 

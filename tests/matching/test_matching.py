@@ -17,7 +17,7 @@ from facehull.matching.labels import Labels
 from facehull.matching.levels import Level
 from facehull.matching.matcher import Decision
 from facehull.matching.strangers import Strangers
-from facehull.store import nearest
+from facehull.store.derived import nearest
 from facehull.vision.population import Population, fitted_population
 
 POPULATION = Population(np.zeros(128, np.float32), 0.0, 0.089, 0.6, 2.0)

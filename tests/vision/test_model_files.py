@@ -6,10 +6,10 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from helpers import names_in, records, run
+from helpers import SFACE, names_in, records, run
 
 import facehull
-from facehull.vision.model_files import SFACE, YUNET
+from facehull.networks import YUNET
 
 PINNED = {f"/{model.repository}/resolve/{model.revision}/{model.name}" for model in (YUNET, SFACE)}
 

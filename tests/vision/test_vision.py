@@ -3,18 +3,18 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 import pytest
-from helpers import rgb, side_by_side
+from helpers import SFACE, rgb, side_by_side
 
 import facehull
 from benchmarks.compose import paste, texture
 from facehull.core.samples import unit_rows
+from facehull.networks import YUNET
 from facehull.options import Setup
 from facehull.parallel import ordered_map
 from facehull.vision import runtime, search
 from facehull.vision.detection import overlap
-from facehull.vision.embedding import sface
+from facehull.vision.embedding import named
 from facehull.vision.engine import load_engine
-from facehull.vision.model_files import SFACE, YUNET
 from facehull.vision.yunet import YuNet
 
 
@@ -56,7 +56,7 @@ def test_the_processors_own_precision_gives_the_faces_that_f32_gives(models, thr
     """With bf16 a neighbouring anchor may win, so boxes are compared by their overlap."""
 
     def described(exact):
-        detector, network = YuNet(models / YUNET.name), sface(models / SFACE.name, exact=exact)
+        detector, network = YuNet(models / YUNET.name), named("sface", models / SFACE.name, exact=exact)
         faces = [detector.refine(three_faces, face) for face in from_the_left(detector, three_faces)]
         vectors = np.vstack([network.describe(three_faces, face) for face in faces])
         return np.array([face.box for face in faces]), unit_rows(vectors)
@@ -77,7 +77,7 @@ def test_sface_gives_opencvs_descriptor_on_every_thread(models, orl):
     )
     expected = network.forward().ravel()
     descriptors = np.vstack(list(ordered_map(lambda _: engine.sample(picture, face).descriptor, range(12), jobs=4)))
-    exact = sface(models / SFACE.name, exact=True).describe(picture, face)
+    exact = named("sface", models / SFACE.name, exact=True).describe(picture, face)
     assert (descriptors == descriptors[0]).all()
     assert unit_rows(exact)[0] @ expected / np.linalg.norm(expected) > 0.999
     assert descriptors[0] @ expected / np.linalg.norm(expected) > 0.995

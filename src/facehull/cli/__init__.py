@@ -13,7 +13,7 @@ import typer
 from facehull import __version__
 from facehull.cli import correcting, finding, library, managing, recognising, research, serving, taking_away
 from facehull.cli.output import FAILED, say
-from facehull.errors import FacehullError, FallbackWarning, cause_of
+from facehull.errors import FacehullError, FallbackWarning, LicenceWarning, cause_of
 
 app = typer.Typer(
     help='Face recognition for photos, sets of photos and video. It says "unknown" when it should.',
@@ -73,4 +73,5 @@ def _prepare_process() -> None:
     atexit.register(gc.freeze)  # Collecting garbage at the end would take a tenth of a short command.
     warnings.simplefilter("ignore")
     warnings.simplefilter("default", FallbackWarning)
+    warnings.simplefilter("once", LicenceWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"facehull: {message}")

@@ -12,6 +12,8 @@ from typer import Argument, Option, Typer
 
 import facehull
 from facehull.cli.output import ProgressDisplay, Results
+from facehull.networks import NETWORKS
+from facehull.options import DESCRIPTORS
 
 Paths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, clips or folders.")]
 OptionalPaths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Photos, clips or folders.")]
@@ -23,15 +25,24 @@ NoMemory = Annotated[bool, Option("--no-memory", help="Search the files afresh, 
 Sidecars = Annotated[bool, Option("--xmp", help="Write the names into XMP sidecars beside the photos.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")]
 
+_RESTRICTED = [name for name, network in NETWORKS.items() if network.restriction]
+NETWORK_HELP = (
+    f"{', '.join(NETWORKS)}, or a folder with an ONNX network of your own."
+    f" {' and '.join(_RESTRICTED)} are for non-commercial research only."
+)
 _SHARED: dict[str, tuple[type, str, str]] = {
     "stranger_rate": (float, "SHARE", "The share of strangers that may get a name. Default: the gallery's."),
     "gallery": (Path, "FILE", "Default: FACEHULL_GALLERY, else facehull.db in your data folder."),
     "engine": (str, "neural|classic", "Default: the gallery's, else neural."),
-    "descriptor": (str, "sface|mlbp|lbp|pixels", "Instead of the engine's own."),
+    "descriptor": (
+        str,
+        "|".join(name for name in DESCRIPTORS if name not in _RESTRICTED),
+        "Instead of the engine's own.",
+    ),
     "method": (str, "hull|ranking|vote", "Default: the gallery's, else hull."),
     "model": (Path, "FILE", "A ranking model from `facehull train`."),
-    "models": (Path, "DIR", "A folder with the two networks. Default: FACEHULL_MODELS, else a download."),
-    "network": (Path, "DIR", "A folder with an ONNX embedding network of your own."),
+    "models": (Path, "DIR", "A folder with the networks' files. Default: FACEHULL_MODELS, else a download."),
+    "network": (str, "NAME|DIR", NETWORK_HELP),
     "aligned": (bool, "", "The pictures are already face crops."),
     "jobs": (int, "N", "Threads to use. Default: one for each core."),
     "scheduler": (str, "ADDRESS", "Spread the work over your own Dask cluster."),

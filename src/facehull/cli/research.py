@@ -115,14 +115,14 @@ def evaluate(
     finish(evaluation.unreadable)
 
 
-@commands.add("engine", "models", "aligned", "jobs")
+@commands.add("engine", "aligned", "jobs", *o.GALLERY)
 def calibrate(
     call: o.Call,
-    folder: Path = _PEOPLE,
-    network: Path = o.option("--network DIR", "The folder with your ONNX network.", ...),
+    folder: Path | None = o.argument("[FOLDER]", "One sub-folder a person. Default: the gallery's own faces."),
+    network: str = o.option("--network NAME|DIR", o.NETWORK_HELP, ...),
 ) -> None:
-    """Calibrate an embedding network of your own on photos sorted by person."""
-    done = facehull.calibrate(folder, network, **call.options)
+    """Fit what facehull must know of an embedding network, on photos sorted by person or on your library."""
+    done = facehull.calibrate(folder, network, gallery=None if folder else call.gallery, **call.options)
     say_problems(done.unreadable, "Cannot read ")
     say(f"Wrote {done.path}. Of {done.people} people, each lies {done.separation} standard deviations from the others.")
     finish(done.unreadable)

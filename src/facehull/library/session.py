@@ -7,20 +7,28 @@ from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from facehull.errors import FallbackWarning, GalleryError, ModelError, NetworksUnavailableError
+from facehull.errors import (
+    FallbackWarning,
+    GalleryError,
+    NetworksUnavailableError,
+    NotCalibratedError,
+    RecalibratedError,
+)
 from facehull.library.rebuilding import rebuild
 from facehull.library.snapshot import Snapshot, take_snapshot
 from facehull.matching.judge import Judge
 from facehull.media.sources import Excluded, Item, Sources, items_of
-from facehull.options import Options, Progress, Setup, optional_path
+from facehull.networks import NETWORKS
+from facehull.options import CUSTOM, Options, Progress, Setup, optional_path
 from facehull.scanning.scanner import Workers
-from facehull.store import due
+from facehull.store import due, rebuilding
 from facehull.store.database import Database
-from facehull.store.packs import Packs
+from facehull.store.derived.packs import Packs
 from facehull.store.settings import Settings, read_settings, read_value, write_settings
+from facehull.vision.calibration_file import load_calibration, save_calibration
 from facehull.vision.descriptors import block_count
 from facehull.vision.engine import Engine, load_engine
-from facehull.vision.population import Population, fitted_population, load_calibration
+from facehull.vision.population import Population
 
 if TYPE_CHECKING:
     from facehull.matching.trained_model import TrainedModel
@@ -137,28 +145,34 @@ class Session:
         return self.snapshot(settings).judge_at(rate)
 
     def rebuild(self, options: Options) -> None:
+        """Without options, it goes on with one that was interrupted."""
         with self._engine_lock:
             stored = self.database.read(read_settings)
             assert stored is not None
-            asked = setup_of(options)
-            keeps_descriptor = not (asked.descriptor or asked.network) and asked.engine in (None, stored.engine)
-            if stored.standing_in and asked.engine is None:
-                wanted = asked.descriptor or (None if asked.network else stored.wanted_descriptor)
-                setup = replace(asked, descriptor=wanted)
-            elif keeps_descriptor:
-                setup = stored.setup(asked.models)
-            else:
-                setup = replace(asked, engine=asked.engine or stored.engine)
-            engine = load_engine(replace(setup, aligned=False), self.options.progress)
-            rate = options.rate_or(stored.stranger_rate)
-            settings = replace(_settings_of(engine), method=stored.method, stranger_rate=rate)
-            if settings.identity == stored.identity and options.method is None:
-                settings = replace(settings, model=stored.model, model_hash=stored.model_hash)
+            asked, workers = setup_of(options), self.workers()
+            is_bare = replace(options, models=None) == Options()
+            former = (is_bare and self.database.read(rebuilding.unfinished)) or stored
+            engine = self._calibrated(replace(_setup_for_rebuild(former, asked), aligned=False), workers)
+            rate = options.rate_or(former.stranger_rate)
+            settings = replace(_settings_of(engine), method=former.method, stranger_rate=rate)
+            if settings.identity == former.identity and options.method is None:
+                settings = replace(settings, model=former.model, model_hash=former.model_hash)
             settings = _with_method(settings, options)
             only_judging = settings.faces_as(stored) and (options.method or options.model or options.stranger_rate)
-            rebuild(self.database, engine, settings, self.workers(), describe=not only_judging)
+            rebuild(self.database, engine, settings, workers, describe=not only_judging)
             self.options = replace(self.options, engine=None, descriptor=None, method=None, model=None, network=None)
             self._ready = None
+
+    def _calibrated(self, setup: Setup, workers: Workers) -> Engine:
+        engine = load_engine(setup, workers.progress)
+        try:
+            load_calibration(engine.setup, engine.descriptor.identity)
+        except NotCalibratedError:
+            from facehull.library.calibrating import calibrated_on_library
+
+            population = calibrated_on_library(self.database, engine, workers)[0]
+            save_calibration(engine.setup, engine.descriptor.identity, population)
+        return engine
 
     def _in_force(self, stored: Settings) -> Settings:
         asked = self.options.setup
@@ -167,18 +181,19 @@ class Session:
             ("descriptor", asked.completed().descriptor if asked.network else asked.descriptor, stored.descriptor),
         ):
             if wanted not in (None, actual) and not (stored.standing_in and wanted == stored.wanted_descriptor):
-                is_network = what == "descriptor" and asked.network
-                option = f"--network {asked.network}" if is_network else f"--{what} {wanted}"
+                is_network = what == "descriptor" and (asked.network or wanted in NETWORKS)
+                option = f"--network {asked.network or wanted}" if is_network else f"--{what} {wanted}"
                 raise GalleryError(f"{self.database.path} uses the {actual} {what}; run `facehull rebuild {option}`")
         return _with_method(replace(stored, network=str(asked.network)) if asked.network else stored, self.options)
 
     def _population_of(self, settings: Settings) -> Population:
-        if (network := optional_path(settings.network)) is None:
-            return fitted_population(settings.descriptor)
-        population = load_calibration(network, settings.identity)
-        if population.fingerprint != settings.calibration:
-            raise ModelError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
+        population, fingerprint = load_calibration(settings.setup(None), settings.identity)
+        if fingerprint != settings.calibration:
+            raise self._calibrated_again()
         return population
+
+    def _calibrated_again(self) -> GalleryError:
+        return RecalibratedError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
 
     def _for_new(self, workers: Workers) -> tuple[Engine, Settings]:
         setup = setup_of(self.options)
@@ -194,10 +209,9 @@ class Session:
         stored = self._in_force(stored)
         engine = load_engine(stored.setup(asked.models, asked.aligned), workers.progress)
         if engine.descriptor.identity != stored.identity:
-            first = "`facehull calibrate` and " if stored.network else ""
-            raise GalleryError(f"{self.database.path} was made with another network; run {first}`facehull rebuild`")
-        if _settings_of(engine).calibration != stored.calibration:
-            raise GalleryError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
+            raise GalleryError(f"{self.database.path} was made with another network; run `facehull rebuild`")
+        if engine.calibration.fingerprint != stored.calibration:
+            raise self._calibrated_again()
         return engine, stored
 
     def _upgraded(self, stored: Settings, workers: Workers) -> Settings:
@@ -207,7 +221,7 @@ class Session:
             return stored
         settings = replace(_settings_of(engine), method=stored.method, stranger_rate=stored.stranger_rate)
         rebuild(self.database, engine, settings, workers, describe=True)
-        notice = "the networks are here, and the gallery now uses them; groups without a name get new numbers"
+        notice = "the networks are here, and the gallery now uses them; groups without a name may get new numbers"
         warnings.warn(notice, FallbackWarning, stacklevel=2)
         return settings
 
@@ -217,10 +231,18 @@ def _unless_classic_must_stand_in(setup: Setup, workers: Workers, *, patient: bo
     try:
         return load_engine(setup, workers.progress, patient=patient)
     except NetworksUnavailableError as error:
-        if setup.engine is not None or setup.descriptor == "sface" or setup.network is not None:
+        if setup.engine is not None or setup.descriptor in NETWORKS or setup.network is not None:
             raise
         warnings.warn(f"using the weaker classic engine for now: {error}", FallbackWarning, stacklevel=2)
         return None
+
+
+def _setup_for_rebuild(stored: Settings, asked: Setup) -> Setup:
+    if stored.standing_in and asked.engine is None:
+        return replace(asked, descriptor=asked.descriptor or (None if asked.network else stored.wanted_descriptor))
+    if not (asked.descriptor or asked.network) and asked.engine in (None, stored.engine):
+        return stored.setup(asked.models)
+    return replace(asked, engine=asked.engine or stored.engine)
 
 
 def setup_of(options: Options) -> Setup:
@@ -229,7 +251,7 @@ def setup_of(options: Options) -> Setup:
     if options.model is None:
         return setup
     model = model_of(options)[0]
-    descriptor = setup.descriptor or (None if setup.network or model.descriptor == "custom" else model.descriptor)
+    descriptor = setup.descriptor or (None if setup.network or model.descriptor == CUSTOM else model.descriptor)
     return replace(setup, engine=setup.engine or model.engine, descriptor=descriptor)
 
 
@@ -257,7 +279,7 @@ def _with_method(settings: Settings, options: Options) -> Settings:
 def _settings_of(engine: Engine) -> Settings:
     setup = engine.setup
     assert setup.engine and setup.descriptor
-    settings = Settings(setup.engine, setup.descriptor, engine.descriptor.identity)
-    if setup.network is None:
-        return settings
-    return replace(settings, network=str(setup.network), calibration=engine.population.fingerprint)
+    network, fingerprint = str(setup.network) if setup.network else None, engine.calibration.fingerprint
+    return Settings(
+        setup.engine, setup.descriptor, engine.descriptor.identity, network=network, calibration=fingerprint
+    )

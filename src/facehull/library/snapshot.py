@@ -22,10 +22,11 @@ from facehull.matching.choosers import Chooser, HullChooser, RankingChooser, Vot
 from facehull.matching.judge import Judge
 from facehull.matching.matcher import Matcher
 from facehull.matching.roster import Directory, Template
-from facehull.store import faces, guesses, labels, people, templates
+from facehull.store import faces, guesses, labels, people
 from facehull.store.database import Database
-from facehull.store.directions import read_directions, read_each
-from facehull.store.nearest import faiss_proposer
+from facehull.store.derived import templates
+from facehull.store.derived.directions import read_directions, read_each
+from facehull.store.derived.nearest import faiss_proposer
 from facehull.store.schema import Connection
 from facehull.store.settings import Settings, check_unchanged, read_value
 from facehull.vision.descriptors import block_count

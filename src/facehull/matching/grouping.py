@@ -58,7 +58,9 @@ class Linkage:
         unrelated = products[products < population.beyond_strangers(3.5)]
         seen = fit_scores(unrelated, 0).location if len(unrelated) >= 100 else np.inf
         location = float(np.clip(seen, population.pair_location, population.beyond_strangers(1)))
-        return cls(Strangers(location, population.pair_spread), faces)
+        return cls(
+            Strangers(location + population.grouping_margin * population.pair_spread, population.pair_spread), faces
+        )
 
     def needed(self, lengths: Matrix | float) -> Matrix:
         """Averaging shortens two groups' means, and strangers' products shrink in part with their `lengths`."""

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
+from facehull.core.kinds import FAR_EXCESS
 from facehull.core.likeness import at_unit_length, likeness
 from facehull.core.samples import evenly_spaced
 from facehull.vision.population import Population
@@ -19,7 +20,6 @@ BETWEEN_PEOPLE = 0.82
 """How far one person's faces differ, on average, in their likeness to another person."""
 NAMESAKE = 6.0
 """Anyone closer than this is the same person under another name."""
-CAUTION_SHARE = 0.25
 ONE_SETTING, MOST_FOR_ONE_SETTING = 0.6, 5.7
 _MOST_COMPARED = 2000
 
@@ -27,6 +27,7 @@ _MOST_COMPARED = 2000
 @dataclass(frozen=True, eq=False)
 class OwnThresholds:
     spread: float
+    allowance: float
     people: Indices
     means: Matrix
     """Those of everyone enrolled, or of a sample."""
@@ -36,13 +37,15 @@ class OwnThresholds:
     @classmethod
     def of(cls, population: Population, people: Indices, means: Matrix, usual: float | None = None) -> Self | None:
         kept = evenly_spaced(len(people), _MOST_COMPARED)
-        return cls(population.pair_spread, people[kept], means[kept], usual) if population.kinds else None
+        figures = population.pair_spread, population.allowance
+        return cls(*figures, people[kept], means[kept], usual) if population.kinds else None
 
     def offsets(self, people: Indices, means: Matrix, sameness: Matrix) -> Matrix:
         """A person needs more if their kind of face is crowded, or if their nearest enrolled neighbours are closer than
         chance would put them. One whose photos are all but the same was seen in one setting only, which makes anyone
         else in that setting look like them: they need a share of their own likeness to themselves."""
-        offsets = CAUTION_SHARE * means[:, -1] ** 2 + NEIGHBOUR_SHARE * self._excess(people, means)
+        for_their_kind = self.allowance * (means[:, -1] ** 2 / FAR_EXCESS).clip(max=self.spread)
+        offsets = for_their_kind + NEIGHBOUR_SHARE * self._excess(people, means)
         if self.usual is None:
             return offsets
         return np.maximum(offsets, (ONE_SETTING * sameness).clip(max=MOST_FOR_ONE_SETTING * self.spread) - self.usual)

@@ -16,8 +16,6 @@ from facehull.matching.own_thresholds import OwnThresholds
 EXEMPLARS = 8
 NEAREST_SHARE = 0.4
 """How much of a likeness comes from the nearest exemplar; the rest comes from the person's mean."""
-RARE_POSE = 0.55
-"""In spreads: a close match with one exemplar counts by itself, less this."""
 WHOLE_HULL_UP_TO = 150
 """People. A larger gallery solves the hull among a shortlist."""
 SHORTLIST = 16
@@ -65,13 +63,11 @@ class Roster:
         self._means = facing(space(means))
         sameness = np.array([each.sameness for each in templates.values()])
         self.offsets = own.offsets(self.people, means, sameness) if own else np.zeros(len(templates), np.float32)
-        self._rare_pose = RARE_POSE * own.spread if own else np.inf
 
     def likeness(self, vectors: Matrix) -> Matrix:
         """Faces x people. The mean resists a bad photo, and the nearest exemplar allows for a rare pose."""
         nearest = np.maximum.reduceat(vectors @ self._exemplars.T, self._starts, axis=1)
-        blended = NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T)
-        return np.maximum(blended, nearest - self._rare_pose) - self.offsets
+        return NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T) - self.offsets
 
     def reached_by(self, vectors: Matrix, bar: float, people: Indices | None = None) -> Indices:
         """Which of very many faces are this much like anyone, or like any of these `people`."""

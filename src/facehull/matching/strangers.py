@@ -18,6 +18,13 @@ TAIL_STRETCH = 0.012
 """Real tails are a little heavier than normal: z deviations reach z + TAIL_STRETCH * z^2."""
 HEADROOM = 0.25
 """In spreads. The rate is a ceiling and not a target, and this roughly halves it."""
+LEFT_OF_A_STUDIO, TRUST_IN_SPREAD = 0.8, 0.45
+"""Where local means are taken off: the share of a studio's likeness that remains, and the most that a gallery's own
+spread weighs against the usual one."""
+LOWEST = -0.4
+"""In spreads: how far below the usual a gallery's strangers are believed to lie. More would undo the cautions."""
+FOR_FEW_PEOPLE, FOR_MANY_FACES = 0.5, 0.2
+"""In spreads: more headroom, divided by the number of people; and for people with much to resemble."""
 CLEARLY = 1.5
 """In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
@@ -99,11 +106,12 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
     if prior is None or population is None:
         location = seen.location + seen.spread / math.sqrt(precision)
         return Strangers(location, seen.spread * (1 + 1 / math.sqrt(2 * pair_count)))
-    shift, trust, headroom = population.studio_shift, pair_count / (pair_count + 10), HEADROOM
+    shift, trust, headroom = population.studio_shift, pair_count / (pair_count + 10), population.headroom
     if population.kinds:  # They, and each person's own threshold, have answered much of what sets a gallery apart.
-        # A person with many faces is found easily, and gives a stranger more to resemble.
-        well_known = float(np.interp(len(scores) / max(2 * pair_count, 1), (5, 20), (0, 0.2)))
-        shift, trust, headroom = 0.8 * shift, trust / 4, 0.12 + 0.5 / max(people, 4) + well_known
+        shift, trust = LEFT_OF_A_STUDIO * shift, TRUST_IN_SPREAD * trust
+        faces_each = len(scores) / max(2 * pair_count, 1)
+        headroom += FOR_FEW_PEOPLE / max(people, 4) + float(np.interp(faces_each, (5, 20), (0, FOR_MANY_FACES)))
+        seen = Strangers(max(seen.location, population.beyond_strangers(LOWEST)), seen.spread)
     # Galleries lie between the public at large and one studio.
     expected, prior_precision = population.beyond_strangers(shift / 2), 4 / shift**2
     location = (expected * prior_precision + seen.location * precision) / (prior_precision + precision)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from facehull.errors import UnreadableError
 
@@ -82,7 +82,8 @@ def _tiffs_in(file: IO[bytes]) -> Iterator[IO[bytes]]:
 def _embedded(raw: Any) -> Image.Image | None:
     import rawpy
 
-    with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
+    # rawpy has no name for a preview in H.265 or JPEG XL, and Pillow may not know what it is given.
+    with suppress(rawpy.LibRawError, NotImplementedError, UnidentifiedImageError):
         content = raw.extract_thumb().data
         image = Image.open(io.BytesIO(content)) if isinstance(content, bytes) else Image.fromarray(content)
         if max(image.size) >= min(_SMALLEST_PREVIEW, max(raw.sizes.width, raw.sizes.height) // 2):

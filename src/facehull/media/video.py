@@ -51,7 +51,7 @@ class Video(Clip):
         self._file, self._bytes = file, file.seek(0, io.SEEK_END)
         file.seek(0)
         try:
-            self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS, metadata_errors="replace")
+            self.container = av.open(_Unnamed(file), "r", container_options=_OPTIONS)
         except (av.FFmpegError, OSError, ValueError) as error:
             raise NotMediaError("not a photo or video, or one that is damaged or was not copied to its end") from error
         videos = [each for each in self.container.streams.video if not each.disposition & each.disposition.attached_pic]

@@ -1,38 +1,31 @@
 """Calibrating an embedding network: how it spreads over people, and which kinds of face it confuses."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from facehull.arrays import Indices, Matrix
-from facehull.errors import ModelError
-from facehull.face import Crop
-from facehull.matching.population_fit import Faces, fit_population, with_kinds
-from facehull.media.photo import decode_crop
-from facehull.media.sources import Item, Sources, items_of
+from facehull.arrays import Indices
+from facehull.errors import UsageError
+from facehull.face import Sample
+from facehull.library.calibrating import calibrated, calibrated_on_library
+from facehull.matching.fitting.cohort import Cohort, fair_sample
+from facehull.media.sources import Sources, items_of
+from facehull.networks import NETWORKS
 from facehull.options import Options, PathLike
-from facehull.parallel import ordered_map
-from facehull.research.face_set import face_set_of, main_faces
-from facehull.research.spoiling import SPOILERS
+from facehull.research.face_set import main_faces, no_faces_error
 from facehull.results import Problem
-from facehull.scanning.photos import scan_photo
 from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_files
-from facehull.vision.crops import detection_in
+from facehull.store.database import Database, gallery_path
+from facehull.vision.calibration_file import save_calibration
 from facehull.vision.engine import Engine, load_engine
-from facehull.vision.landmarks import first_guess
-from facehull.vision.population import save_calibration
-
-MOST_SPOILED = 800
-"""Copies of each kind."""
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibrated:
     path: Path
     people: int
     separation: float
@@ -40,45 +33,41 @@ class Calibration:
     unreadable: tuple[Problem, ...]
 
 
-def calibrate(folder: Sources, network: PathLike, **options: Any) -> Calibration:
-    """Measure how a plugged-in network spreads over the people of `folder`, and save that beside the network.
+def calibrate(
+    folder: Sources | None = None, network: PathLike | None = None, *, gallery: PathLike | None = None, **options: Any
+) -> Calibrated:
+    """Fit all that depends on a `network` to the people of `folder`, and save that with the network.
 
-    The keywords are those of `Options`.
+    Without a folder it is fitted to the faces of the `gallery`. The other keywords are those of `Options`.
     """
+    if network is None:
+        raise UsageError(f"say which network to calibrate: one of {', '.join(NETWORKS)}, or a folder")
+    if folder is not None and gallery is not None:
+        raise UsageError("give a folder of people or a gallery to calibrate on, not both")
     chosen = Options(network=network, **options).without("descriptor", "method", "model", "stranger_rate")
     engine, workers = load_engine(chosen.setup, chosen.progress), Workers.of(chosen)
+    unreadable: tuple[Problem, ...] = ()
+    if folder is None:
+        with closing(Database(gallery_path(gallery))) as database:
+            population, people = calibrated_on_library(database, engine, workers)
+    else:
+        samples, labels, unreadable = _samples_in(folder, engine, workers)
+        cohort, people = Cohort.of_samples(samples, labels), len(np.unique(labels))
+        population = calibrated(cohort, lambda row: samples[row].crop, engine, workers)
+    path = save_calibration(engine.setup, engine.descriptor.identity, population)
+    return Calibrated(path, people, round(population.separation, 2), unreadable)
+
+
+def _samples_in(folder: Sources, engine: Engine, workers: Workers) -> tuple[list[Sample], Indices, tuple[Problem, ...]]:
+    """The main faces of a fair sample of its files."""
     items = [item for item in items_of(folder) if len(item.below) > 1]
-    scans = list(scan_files(items, engine, Wanted(crops=True, every_pose=True), workers))
-    faces = face_set_of(zip((item.below[0] for item in items), scans, strict=True), engine).required().with_faces()
-    population = fit_population(faces.descriptors, faces.labels)
-    if population.separation < 0.5:
-        raise ModelError("this network does not tell these people apart; check its network.toml, and the folders")
-    if population.tells_people_apart:
-        crops = [sample.crop for scan in scans for face in main_faces(scan, engine) for sample in face.samples]
-        spoiled = spoiled_copies([crop for crop in crops if crop], faces.labels, engine, workers)
-        people = faces.descriptors, faces.labels
-        population = with_kinds(population, people, people, spoiled) if spoiled else population
-    path = save_calibration(Path(network), engine.descriptor.identity, population)
-    return Calibration(path, int(faces.labels.max()) + 1, round(population.separation, 2), faces.unreadable)
-
-
-def spoiled_copies(crops: Sequence[Crop], people: Indices, engine: Engine, workers: Workers) -> dict[str, Faces]:
-    """Each kind of copy is made of other crops, as far as there are enough, and is searched like any photo."""
-    random, count = np.random.default_rng(0), min(MOST_SPOILED, len(crops) // 3)
-    rows = np.resize(random.permutation(len(crops)), (len(SPOILERS), count))
-    copies = {}
-    for number, (kind, chosen) in enumerate(zip(SPOILERS, rows, strict=True)):
-        workers.report("Describing spoiled copies", number, len(SPOILERS))
-        described = list(ordered_map(partial(_spoiled, crops, kind, engine), chosen, workers.jobs))
-        found = [place for place, descriptor in enumerate(described) if descriptor is not None]
-        if len(np.unique(people[chosen[found]])) > 1:
-            copies[kind] = np.array([described[place] for place in found]), people[chosen[found]]
-    return copies
-
-
-def _spoiled(crops: Sequence[Crop], kind: str, engine: Engine, row: int) -> Matrix | None:
-    pixels, face = decode_crop(crops[row].jpeg), detection_in(crops[row])
-    face = face if face.landmarks is not None else replace(face, landmarks=first_guess(face.box))
-    picture = SPOILERS[kind](pixels, face, np.random.default_rng(row))
-    scan = scan_photo(Item(kind, picture), engine, Wanted())
-    return next((found.samples[0].descriptor for found in main_faces(scan, engine)), None)
+    people = np.unique([item.below[0] for item in items], return_inverse=True)[1]
+    rows = fair_sample(people)
+    scans = list(scan_files([items[row] for row in rows], engine, Wanted(crops=True), workers))
+    unreadable = tuple(Problem(scan.source, scan.error) for scan in scans if scan.error)
+    found = [
+        (row, face.samples[0]) for row, scan in zip(rows, scans, strict=True) for face in main_faces(scan, engine)[:1]
+    ]
+    if not found:
+        raise no_faces_error(unreadable)
+    return [sample for _, sample in found], people[[row for row, _ in found]], unreadable

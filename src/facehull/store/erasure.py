@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from facehull.store import due, tombstones
+from facehull.store.derived.templates import drop_centres, drop_learned
 from facehull.store.files import count_locations, is_within, locations_of
 from facehull.store.guesses import DECIDED_GROUPS, clusters_of, faces_of, files_of, resolve
 from facehull.store.log import drop_if_empty
@@ -11,7 +12,6 @@ from facehull.store.people import mark_due, roots_of
 from facehull.store.roots import drop_roots, read_roots
 from facehull.store.schema import AMONG, FAMILY, Connection, among, column, token
 from facehull.store.settings import write_value
-from facehull.store.templates import drop_centres, drop_learned
 
 _CARRIES_A_NAME = (
     "EXISTS (SELECT 1 FROM labels JOIN people ON people.id = person JOIN people AS root ON root.id = people.root"

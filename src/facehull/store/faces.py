@@ -109,22 +109,9 @@ def mark_as_copy(connection: Connection, face: int, original: int) -> None:
     connection.execute(query, (original, face))
 
 
-def cropped_samples(connection: Connection) -> list[int]:
-    return column(connection, "SELECT sample FROM crops")
-
-
 def read_crops(connection: Connection, samples: Iterable[int]) -> dict[int, Crop]:
     rows = connection.execute(f"SELECT sample, geometry, jpeg FROM crops WHERE sample {AMONG}", (among(samples),))
     return {sample: unpack_crop(geometry, jpeg) for sample, geometry, jpeg in rows}
-
-
-def replace_descriptors(connection: Connection, described: dict[int, Sample]) -> None:
-    """A sample without a crop cannot be described again, and goes."""
-    connection.execute("DELETE FROM samples WHERE id NOT IN (SELECT sample FROM crops)")
-    connection.executemany(
-        "UPDATE samples SET descriptor = ?, strength = ? WHERE id = ?",
-        ((pack(sample.descriptor), sample.strength, number) for number, sample in described.items()),
-    )
 
 
 def tags_taken(connection: Connection, faces: Iterable[int]) -> dict[int, int | None]:

@@ -260,10 +260,5 @@ def groups_beside(connection: Connection) -> list[tuple[int, int, int]]:
     ).fetchall()
 
 
-def dissolve_undecided_groups(connection: Connection) -> None:
-    """Those that the user has said nothing about are sorted afresh."""
-    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE cluster NOT IN ({DECIDED_GROUPS})")
-
-
 def last_face(connection: Connection) -> int:
     return column(connection, "SELECT coalesce(max(id), 0) FROM faces")[0]

@@ -46,6 +46,13 @@ CREATE TABLE lost_boxes (
 CREATE INDEX lost_boxes_by_file ON lost_boxes (file);
 CREATE TABLE erased_boxes (file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, x1, y1, x2, y2, time REAL);
 CREATE INDEX erased_boxes_by_file ON erased_boxes (file);
+CREATE TABLE next_samples (
+    sample INTEGER PRIMARY KEY REFERENCES samples ON DELETE CASCADE, space INTEGER NOT NULL, strength REAL,
+    descriptor BLOB NOT NULL);
+CREATE TABLE former_groups (
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+    cluster INTEGER NOT NULL REFERENCES people ON DELETE CASCADE);
+CREATE INDEX former_groups_by_cluster ON former_groups (cluster);
 CREATE TABLE erased_names (key INTEGER PRIMARY KEY);
 CREATE TABLE erased_paths (
     key INTEGER PRIMARY KEY, stamp TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE);

@@ -10,6 +10,8 @@ from facehull.options import STRANGER_RATE, Setup, optional_path
 from facehull.store import due
 from facehull.store.schema import Connection, token
 
+_IN_FORCE = "choices"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -20,7 +22,7 @@ class Settings:
     method: str = "hull"
     network: str | None = None
     calibration: str | None = None
-    """Names a plugged-in network's calibration, on whose mean the templates are centred."""
+    """Names a calibration of the user's own, on which the templates rest."""
     model: str | None = None
     model_hash: str | None = None
     standing_in: bool = False
@@ -60,14 +62,18 @@ def new_revision(connection: Connection) -> None:
     due.add(connection, "threshold")
 
 
-def read_settings(connection: Connection) -> Settings | None:
-    text = read_value(connection, "choices")
+def read_settings(connection: Connection, key: str = _IN_FORCE) -> Settings | None:
+    text = read_value(connection, key)
     return text and Settings(**json.loads(text))
+
+
+def write_choices(connection: Connection, settings: Settings, key: str) -> None:
+    write_value(connection, key, json.dumps(asdict(settings)))
 
 
 def write_settings(connection: Connection, settings: Settings) -> None:
     if settings != read_settings(connection):
-        write_value(connection, "choices", json.dumps(asdict(settings)))
+        write_choices(connection, settings, _IN_FORCE)
         new_revision(connection)
         due.add(connection, "names")
 
@@ -75,5 +81,5 @@ def write_settings(connection: Connection, settings: Settings) -> None:
 def check_unchanged(connection: Connection, settings: Settings) -> None:
     """Descriptors of two kinds must never meet in one gallery."""
     stored = read_settings(connection)
-    if stored is not None and stored.identity != settings.identity:
+    if stored is not None and (stored.identity, stored.calibration) != (settings.identity, settings.calibration):
         raise GalleryError(f"another program has just set the gallery to {stored.descriptor}; run this again")

@@ -1,4 +1,4 @@
-"""Detecting a face again, upright and at a set size. SFace gains far more from this than it costs.
+"""Detecting a face again, upright and at a set size. A network gains far more from this than it costs.
 
 YuNet sees something in a face that is tilted far or upside down, but gives it the landmarks of an upright one. Such a
 face does not hold still under a close look, and only then is it tried at other angles. The scores below were chosen on
@@ -26,6 +26,7 @@ _SMALLEST_TURNED, _ANGLES, _TILTED = 20, (45, -45, 90, -90, 135, -135, 180), 20
 _CONFIRMED, _SURE, _STEADY, _UNBEATABLE = 0.75, 0.87, 0.875, 0.92
 _SLACK, _MARGIN = 0.03, 0.01
 _MOST_LOOKS, _STILL = 3, 0.02
+_MIRRORED = [1, 0, 2, 4, 3]
 _score = attrgetter("score")
 
 
@@ -50,6 +51,15 @@ class CloseLook:
         best = max(seen, self._at_box(face, 0, _PROFILE), key=_score)
         is_confirmed = best.score >= (_SURE if face.turns else _CONFIRMED)
         return replace(face, landmarks=best.landmarks, score=best.score) if is_confirmed else face
+
+    def polished(self, face: Detection) -> Detection:
+        """With steadier landmarks, from two more looks. One is in a mirror, which cancels YuNet's lean to one side."""
+        mirroring = np.array([[-1, 0, SIDE - 1], [0, 1, 0]])
+        transform = mirroring @ np.vstack([similarity_transform(_landmarks(face), _POINTS), (0, 0, 1)])
+        if not (seen := self._through(transform, face)).score:
+            return face
+        first = replace(face, landmarks=_landmarks(seen)[_MIRRORED])
+        return replace(face, landmarks=(_landmarks(first) + _landmarks(self._at_landmarks(first))) / 2)
 
     def _at_another_angle(self, face: Detection, to_beat: float) -> Detection | None:
         if to_beat >= _UNBEATABLE:

@@ -1,4 +1,4 @@
-"""Embedding networks on the five-point 112 x 112 crop: SFace (Zhong et al., 2021), or one that the user plugs in."""
+"""Embedding networks on the five-point 112 x 112 crop: one of the named ones, or one that the user plugs in."""
 
 import hashlib
 import tomllib
@@ -13,16 +13,14 @@ from facehull.arrays import Matrix, Pixels
 from facehull.errors import ModelError, cause_of
 from facehull.files import sha256_of
 from facehull.fitted import FOLDER, load_fitted
+from facehull.networks import DESCRIPTION_FILE, NETWORKS
 from facehull.vision.alignment import FIVE_POINTS, similarity_transform, warp
 from facehull.vision.detection import Detection
-from facehull.vision.integer_layers import integers_are_faster, with_integer_layers
+from facehull.vision.fast_layers import integers_are_faster, with_integer_layers, with_wide_groups
 from facehull.vision.lighting import lit_face
-from facehull.vision.model_files import SFACE
 from facehull.vision.runtime import Network, taking_rgb_bytes
 
 SIDE = 112
-DESCRIPTION_FILE = "network.toml"
-RANGES = "ranges"
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class NetworkInput:
     def adapt(self, model: Any) -> Any:
         model.reshape({0: [1, SIDE, SIDE, 3] if self.layout == "NHWC" else [1, 3, SIDE, SIDE]})
         is_bgr, is_last = self.channels == "BGR", self.layout == "NHWC"
-        return taking_rgb_bytes(model, bgr=is_bgr, channels_last=is_last, mean=self.mean, scale=self.scale)
+        fed = taking_rgb_bytes(model, bgr=is_bgr, channels_last=is_last, mean=self.mean, scale=self.scale)
+        return with_wide_groups(fed)
 
 
 class Embedding:
@@ -65,17 +64,21 @@ def aligned_crop(pixels: Pixels, face: Detection) -> Pixels:
     return lit_face(warp(pixels, similarity_transform(face.landmarks, FIVE_POINTS), (SIDE, SIDE)))
 
 
-def sface(path: Path, *, exact: bool = False) -> Embedding:
-    """Unless it is to be `exact`, its dense layers run on integers, where that is faster."""
-    identity, adapt = f"sface {SFACE.sha256}", NetworkInput().adapt
-    if exact or not integers_are_faster():
+def input_of(name: str) -> NetworkInput:
+    return NetworkInput(mean=NETWORKS[name].mean, scale=NETWORKS[name].scale)
+
+
+def named(name: str, path: Path, *, exact: bool = False) -> Embedding:
+    """Unless it is to be `exact`, its dense layers run on integers, where that is faster and their ranges are known."""
+    identity, adapt, ranges = f"{name} {NETWORKS[name].file.sha256}", input_of(name).adapt, f"ranges_{name}"
+    if exact or not (NETWORKS[name].is_fitted and integers_are_faster()):
         return Embedding(Network(path, identity, adapt), identity)
 
     def on_integers(model: Any) -> Any:
-        return with_integer_layers(adapt(model), list(load_fitted(RANGES).values()))
+        return with_integer_layers(adapt(model), list(load_fitted(ranges).values()))
 
-    ranges = sha256_of(FOLDER / f"{RANGES}.npz")
-    return Embedding(Network(path, f"{identity} on integers {ranges}", on_integers), identity)
+    compiled_as = f"{identity} on integers {sha256_of(FOLDER / f'{ranges}.npz')}"
+    return Embedding(Network(path, compiled_as, on_integers), identity)
 
 
 def plugged_in(folder: Path) -> Embedding:
@@ -83,9 +86,8 @@ def plugged_in(folder: Path) -> Embedding:
     try:
         networks = [path for path in folder.iterdir() if path.suffix.lower() == ".onnx"]
     except OSError as error:
-        raise ModelError(
-            f"cannot read the network folder {folder} ({cause_of(error)}); name it with --network"
-        ) from error
+        remedy = f"give --network a folder, or one of {', '.join(NETWORKS)}"
+        raise ModelError(f"cannot read the network folder {folder} ({cause_of(error)}); {remedy}") from error
     if len(networks) != 1:
         raise ModelError(f"{folder} must hold exactly one .onnx file, not {len(networks)}")
     expects = _read_description(folder / DESCRIPTION_FILE)

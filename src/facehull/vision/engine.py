@@ -12,20 +12,22 @@ from facehull.core.samples import unit_rows
 from facehull.errors import NetworksUnavailableError
 from facehull.face import Crop, Sample
 from facehull.media.photo import Photo, decode_crop
+from facehull.networks import NETWORKS, YUNET
 from facehull.options import Setup
 from facehull.vision import embedding
 from facehull.vision.alignment import FIVE_POINTS
+from facehull.vision.calibration_file import Calibration, load_calibration
 from facehull.vision.crops import crop_of, detection_in
 from facehull.vision.descriptors import PLAIN_DESCRIPTORS, Descriptor, space_of
 from facehull.vision.detection import Detection, Detector, overlap
-from facehull.vision.model_files import SFACE, YUNET, DownloadProgress, locate
-from facehull.vision.population import Population, fitted_population, load_calibration
+from facehull.vision.model_files import DownloadProgress, locate
+from facehull.vision.population import Population
 from facehull.vision.search import search_frame, search_photo
 from facehull.vision.viola_jones import ViolaJones
 from facehull.vision.yunet import YuNet
 
 _building = threading.Lock()
-_yunet, _viola_jones, _sface = lru_cache(4)(YuNet), lru_cache(1)(ViolaJones), lru_cache(4)(embedding.sface)
+_yunet, _viola_jones, _named = lru_cache(4)(YuNet), lru_cache(1)(ViolaJones), lru_cache(4)(embedding.named)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,19 +36,26 @@ class Engine:
     detector: Detector
     descriptor: Descriptor
 
-    def __reduce__(self) -> tuple[Callable[[Setup], "Engine"], tuple[Setup]]:
-        # A worker on another machine builds its own, from its own model files.
-        return _worker_engine, (self.setup,)
+    def __reduce__(self) -> tuple[Callable[[Setup], "Engine"], tuple[Setup], dict[str, Calibration]]:
+        # A worker on another machine builds its own, from its own model files. It may lack the user's calibration.
+        known = vars(self).get("calibration")
+        return _worker_engine, (self.setup,), {"calibration": known} if known and known.fingerprint else {}
 
     @cached_property
+    def calibration(self) -> Calibration:
+        return load_calibration(self.setup, self.descriptor.identity)
+
+    @property
     def population(self) -> Population:
-        if self.setup.network is not None:
-            return load_calibration(self.setup.network, self.descriptor.identity)
-        return fitted_population(self.setup.descriptor)
+        return self.calibration.population
 
     @property
     def space(self) -> str:
         return space_of(self.setup.descriptor or "", self.descriptor.identity)
+
+    @property
+    def _polishes(self) -> bool:
+        return self.setup.descriptor in NETWORKS and NETWORKS[self.setup.descriptor].polishes_landmarks
 
     def find(self, photo: Photo, full_size: Callable[[], Photo] | None = None) -> tuple[Photo, list[Detection]]:
         """The faces with their final landmarks, and the decoding that their coordinates refer to."""
@@ -55,6 +64,8 @@ class Engine:
         return search_photo(self.detector, photo, full_size or (lambda: photo))
 
     def sample(self, pixels: Pixels, face: Detection, *, with_crop: bool = False, time: float | None = None) -> Sample:
+        if self._polishes and isinstance(self.detector, YuNet) and face.landmarks is not None:
+            face = self.detector.polish(pixels, face)
         descriptor, strength = self.descriptor.describe(pixels, face), None
         if isinstance(self.descriptor, embedding.Embedding):
             descriptor, strength = unit_rows(descriptor), float(np.linalg.norm(descriptor))
@@ -92,8 +103,8 @@ def load_engine(setup: Setup, progress: DownloadProgress | None = None, *, patie
         detector: Detector = _yunet(found(YUNET)) if setup.engine == "neural" else _viola_jones()
         if setup.network is not None:
             return Engine(setup, detector, embedding.plugged_in(setup.network))
-        if setup.descriptor == "sface":
-            return Engine(setup, detector, _sface(found(SFACE)))
+        if setup.descriptor in NETWORKS:
+            return Engine(setup, detector, _named(setup.descriptor, found(NETWORKS[setup.descriptor].file)))
         return Engine(setup, detector, PLAIN_DESCRIPTORS[setup.descriptor])
 
 

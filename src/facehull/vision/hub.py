@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 
 from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url, logging, utils
@@ -19,12 +20,17 @@ def fetch(repository: str, name: str, revision: str, *, patient: bool) -> bytes:
     with _quietly(), tempfile.TemporaryDirectory() as cache:
         try:
             get_hf_file_metadata(hf_hub_url(repository, name, revision=revision), timeout=_GLANCE_SECONDS)
-        except (errors.RevisionNotFoundError, errors.EntryNotFoundError):
-            revision = "main"  # Mirrors often hold nothing else, and the caller checks the content.
         except Exception as error:
-            if not patient or _is_offline(error):
+            if status_of(error) == HTTPStatus.NOT_FOUND:
+                revision = "main"  # Mirrors often hold nothing else, and the caller checks the content.
+            elif not patient or _is_offline(error):
                 raise
         return _downloaded(repository, name, revision, cache, _TRIES)
+
+
+def status_of(error: BaseException) -> int | None:
+    """The hub's answer, if that is what went wrong."""
+    return error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
 
 
 def _downloaded(repository: str, name: str, revision: str, cache: str, tries: int) -> bytes:

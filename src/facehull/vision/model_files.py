@@ -1,43 +1,22 @@
-"""The two network files: taken from a folder or fetched once, and always checked by SHA-256."""
+"""The network files: taken from a folder or fetched once, and always checked by SHA-256."""
 
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import platformdirs
 
 from facehull.errors import ModelError, NetworksUnavailableError, UsageError, cause_of
 from facehull.files import sha256_of, write_file
+from facehull.networks import ModelFile
 
 DownloadProgress = Callable[[str, int, int], None]
-
-
-@dataclass(frozen=True)
-class ModelFile:
-    name: str
-    repository: str
-    revision: str
-    size: int
-    sha256: str
-
-
-YUNET = ModelFile(
-    "face_detection_yunet_2023mar.onnx",
-    "opencv/face_detection_yunet",
-    "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
-    232_589,
-    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
-)
-SFACE = ModelFile(
-    "face_recognition_sface_2021dec_int8bq.onnx",
-    "opencv/face_recognition_sface",
-    "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
-    10_667_852,
-    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
-)
+_DEPTH = 5
+"""Of the sub-folders that are searched. Immich's cache has its networks four deep."""
 
 
 def cache_folder() -> Path:
@@ -60,28 +39,28 @@ def locate(
 def _from_folder(model: ModelFile, folder: Path) -> Path:
     if not folder.is_dir():
         raise UsageError(f"the models folder {folder} does not exist; correct --models or FACEHULL_MODELS")
-    path = folder / model.name
-    remedy = f"get it from huggingface.co/{model.repository}"
-    try:
-        intact = sha256_of(path) == model.sha256
-    except OSError as error:
-        raise NetworksUnavailableError(f"cannot read {path} ({cause_of(error)}); {remedy}") from error
-    if not intact:
-        raise ModelError(f"{path} is damaged (its SHA-256 is wrong); {remedy}")
-    return path
+    remedy = f"get {model.path_in_repository or 'it'} from huggingface.co/{model.repository}"
+    named = folder / model.name
+    for path in chain([named], *(folder.glob("*/" * depth + "*") for depth in range(_DEPTH))):
+        with suppress(OSError):
+            if path.stat().st_size == model.size and sha256_of(path) == model.sha256:
+                return path
+    if os.access(named, os.R_OK):
+        raise ModelError(f"{named} is damaged (its SHA-256 is wrong); {remedy}")
+    raise NetworksUnavailableError(f"there is no readable {model.name} in {folder} or its sub-folders; {remedy}")
 
 
 def _download(model: ModelFile, progress: DownloadProgress | None, patient: bool) -> bytes:
-    from facehull.vision.hub import fetch
+    from facehull.vision.hub import fetch, status_of
 
     report = partial(progress or (lambda *_: None), f"Downloading {model.name}")
-    remedy = "try again online, or put both networks in a folder and name it in FACEHULL_MODELS or with --models"
+    remedy = "try again online, or put the networks in a folder and name it in FACEHULL_MODELS or with --models"
     report(0, model.size)
     try:
-        content = fetch(model.repository, model.name, model.revision, patient=patient)
+        content = fetch(model.repository, model.path_in_repository or model.name, model.revision, patient=patient)
     except Exception as error:  # The HTTP client behind the hub library, and so its error types, vary by version.
         failure = error.__cause__ or error
-        status = getattr(getattr(failure, "response", None), "status_code", None)
+        status = status_of(failure)
         cause = f"HTTP {status}" if status else cause_of(failure)
         raise NetworksUnavailableError(
             f"cannot download {model.name} from {model.repository} on Hugging Face ({cause}); {remedy}"

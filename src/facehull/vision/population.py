@@ -1,8 +1,7 @@
 """How a descriptor spreads over people at large. Every threshold starts from these few figures."""
 
-import zlib
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 
@@ -10,13 +9,11 @@ from facehull.arrays import Matrix, State
 from facehull.core.kinds import Kinds
 from facehull.core.likeness import directions_of
 from facehull.core.samples import unit_rows
-from facehull.errors import ModelError
-from facehull.files import replacing
 from facehull.fitted import load_fitted
 
-CALIBRATION_FILE = "calibration.npz"
 RELIABLE_SEPARATION = 3.5
-_FIGURES = ("pair_location", "pair_spread", "same_location", "studio_shift", "least_strength")
+_LEVELS = ("least_strength", "headroom", "allowance", "grouping_margin", "tracking_level")
+_FIGURES = ("pair_location", "pair_spread", "same_location", "studio_shift", *_LEVELS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +30,14 @@ class Population:
     """Only a network that tells people apart has them."""
     least_strength: float = 0.0
     """The length of the network's output below which it has made nothing of a picture."""
+    headroom: float = 0.25
+    """In spreads: what a gallery adds to its threshold, so that the stranger rate holds for every kind of face."""
+    allowance: float = 0.25
+    """In spreads: what a person of a crowded kind needs besides. A gallery's other people say little about them."""
+    grouping_margin: float = 0.0
+    """In spreads: what grouping adds to its own."""
+    tracking_level: float = 3.6
+    """In spreads above strangers: the likeness that continues a track."""
 
     @property
     def width(self) -> int:
@@ -49,7 +54,7 @@ class Population:
         if self.kinds is None:
             return directions_of(rows)
         posteriors = self.kinds.posteriors(rows)
-        looks = unit_rows(rows - self.kinds.local_means(posteriors))
+        looks = self.kinds.looks(rows, posteriors)
         return directions_of(looks, np.sqrt(self.kinds.excess(rows, posteriors) * self.pair_spread))
 
     def beyond_strangers(self, deviations: float) -> float:
@@ -66,12 +71,6 @@ class Population:
         """Whether two photos alone can say if they show one person. True of the networks, not of LBP."""
         return self.kinds is not None or self.separation >= RELIABLE_SEPARATION
 
-    @property
-    def fingerprint(self) -> str:
-        """Changes if directions do."""
-        arrays = [self.mean, *(self.kinds.state().values() if self.kinds else ())]
-        return f"{zlib.crc32(b''.join(array.tobytes() for array in arrays)):08x}"
-
     def state(self) -> State:
         figures = {name: np.asarray(getattr(self, name), np.float32) for name in ("mean", *_FIGURES)}
         return figures | (self.kinds.state() if self.kinds else {})
@@ -79,27 +78,9 @@ class Population:
     @classmethod
     def restore(cls, state: State) -> "Population":
         figures = {name: float(state[name]) for name in _FIGURES if name in state}
-        return cls(state["mean"], kinds=Kinds.restore(state), **figures)
+        return cls(state["mean"], kinds=Kinds.restore(state) if "kinds.means" in state else None, **figures)
 
 
+@cache
 def fitted_population(descriptor: str | None) -> Population:
     return Population.restore(load_fitted(f"population_{descriptor}"))
-
-
-def save_calibration(folder: Path, identity: str, population: Population) -> Path:
-    with replacing(folder / CALIBRATION_FILE) as draft:
-        np.savez(draft, allow_pickle=False, identity=np.array(identity), **population.state())
-        draft.chmod(0o644)  # It holds no face, and workers may run under other accounts.
-    return folder / CALIBRATION_FILE
-
-
-def load_calibration(folder: Path, identity: str) -> Population:
-    remedy = f"run: facehull calibrate FOLDER_OF_PEOPLE --network {folder}"
-    try:
-        with np.load(folder / CALIBRATION_FILE) as stored:
-            fitted_for, population = str(stored["identity"]), Population.restore(dict(stored))
-    except Exception as error:  # Missing, or damaged in any of the ways that a zip file can be.
-        raise ModelError(f"the network in {folder} has no usable calibration; {remedy}") from error
-    if fitted_for != identity:
-        raise ModelError(f"the network in {folder} has changed since it was calibrated; {remedy}")
-    return population

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
@@ -77,18 +78,35 @@ class Network:
             return self._idle.popitem()[1]
         with self._loading:
             if self._exported is None:
-                # An imported model reads its weights straight from this buffer, which must therefore outlive it.
-                self._exported = import_openvino().Tensor(self._compiled(), shared_memory=True)
-        return _core().import_model(self._exported, "CPU", _settings()).create_infer_request()
+                with suppress(OSError, RuntimeError):  # OpenVINO refuses what another processor compiled.
+                    return self._imported(self._cached())
+                return self._imported(self._compiled())
+        return self._request_from(self._exported)
+
+    def _imported(self, content: np.ndarray) -> Any:
+        exported = import_openvino().Tensor(content, shared_memory=True)
+        request = self._request_from(exported)
+        self._exported = exported  # An imported model reads its weights from this buffer, which must outlive it.
+        return request
+
+    @staticmethod
+    def _request_from(exported: Any) -> Any:
+        return _core().import_model(exported, "CPU", _settings()).create_infer_request()
+
+    @property
+    def _cache_file(self) -> Path:
+        processor = _core().get_property("CPU", "FULL_DEVICE_NAME"), cv2.getCPUFeaturesLine()
+        host = (import_openvino().__version__, platform.machine(), processor, _settings())
+        return cache_folder() / "compiled" / hashlib.sha256(repr((self._identity, host)).encode()).hexdigest()[:32]
+
+    def _cached(self) -> np.ndarray:
+        """OpenVINO trusts its own cache blindly, so ours ends in a checksum."""
+        content = np.fromfile(self._cache_file, np.uint8)
+        if _checksum(content[:-4].data) != content[-4:].tobytes():
+            raise OSError("the checksum is wrong")
+        return content[:-4]
 
     def _compiled(self) -> np.ndarray:
-        processor = _core().get_property("CPU", "FULL_DEVICE_NAME")
-        host = (import_openvino().__version__, platform.machine(), processor, _settings())
-        cached = cache_folder() / "compiled" / hashlib.sha256(repr((self._identity, host)).encode()).hexdigest()[:32]
-        with suppress(OSError):  # OpenVINO trusts its own cache blindly, so ours ends in a checksum.
-            content = np.fromfile(cached, np.uint8)
-            if _checksum(content[:-4].data) == content[-4:].tobytes():
-                return content[:-4]
         exported = io.BytesIO()
         try:
             model = self._adapt(_core().read_model(self.path.read_bytes()))
@@ -96,7 +114,7 @@ class Network:
         except RuntimeError as error:
             raise self._cannot_run(error) from error
         with suppress(UsageError):  # A read-only cache only costs time.
-            write_file(cached, exported.getvalue() + _checksum(exported.getbuffer()))
+            write_file(self._cache_file, exported.getvalue() + _checksum(exported.getbuffer()))
         return np.frombuffer(exported.getbuffer(), np.uint8)
 
     def _cannot_run(self, error: RuntimeError) -> ModelError:
@@ -138,12 +156,13 @@ def precision() -> str:
 
 @cache
 def _settings() -> dict[str, str]:
-    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    # Some processors list bf16, but are slower with it. Arm's own choice, f16, has not been measured.
+    prefers_bf16 = _core().get_property("CPU", "INFERENCE_PRECISION_HINT") == import_openvino().Type.bf16
     return {
         "NUM_STREAMS": "1",
         "INFERENCE_NUM_THREADS": "1",
         "ENABLE_CPU_PINNING": "NO",
-        "INFERENCE_PRECISION_HINT": "bf16" if has_bf16 else "f32",
+        "INFERENCE_PRECISION_HINT": "bf16" if prefers_bf16 else "f32",
     }
 
 

@@ -26,8 +26,6 @@ FIRST_SAMPLES = 2
 STEADY_DISTANCE = 0.5
 SPEED = 4.0
 """How far a face may move, in face sizes a second."""
-SAME_FACE = 3.6
-"""Likeness that continues a track, in standard deviations above two strangers'."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +136,7 @@ class Tracker:
 
     def _assign(self, look: Look, glimpses: dict[int, Glimpse], free: set[int], distances: Matrix) -> dict[int, Track]:
         """Pair described faces with the tracks within reach that they resemble, the most alike first."""
-        least = self.engine.population.beyond_strangers(SAME_FACE)
+        least = self.engine.population.beyond_strangers(self.engine.population.tracking_level)
         pairs = [
             (self.tracks[row].sightings > 1, likeness, index, row)
             for row in free

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from facehull.arrays import Matrix, Pixels
+from facehull.networks import YUNET
 from facehull.vision import close_look
 from facehull.vision.detection import Detection, unsuppressed
-from facehull.vision.model_files import YUNET
 from facehull.vision.runtime import Network
 from facehull.vision.yunet_graph import ANY_SHAPE, STRIDES, rearranged
 
@@ -44,6 +44,9 @@ class YuNet:
 
     def refine(self, pixels: Pixels, face: Detection) -> Detection:
         return close_look.CloseLook(self.anchors_in, pixels).refine(face, is_sure=face.score >= self.accepted)
+
+    def polish(self, pixels: Pixels, face: Detection) -> Detection:
+        return close_look.CloseLook(self.anchors_in, pixels).polished(face)
 
     def anchors_in(self, pixels: Pixels, weakest: float = WEAKEST) -> tuple[Matrix, Matrix, Matrix]:
         """Boxes, landmarks and scores of the anchors that see something like a face."""

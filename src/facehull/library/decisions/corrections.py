@@ -13,7 +13,7 @@ from facehull.library.session import Session
 from facehull.matching.judge import Judge
 from facehull.names import Who, clean_name, name_key
 from facehull.store import guesses, labels, listings, people
-from facehull.store.directions import read_each
+from facehull.store.derived.directions import read_each
 from facehull.store.faces import existing
 from facehull.store.labels import Trust
 from facehull.store.query import Query

@@ -12,7 +12,7 @@ from facehull.matching.levels import Scale
 from facehull.matching.roster import Roster, template_of
 from facehull.names import Who
 from facehull.store import boxes, due, erasure, faces, files, guesses, labels, mentions, people, roots, tombstones
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.migrations.remains import hash_unhashed
 from facehull.store.schema import Connection
 from facehull.vision.population import Population

@@ -12,8 +12,9 @@ from facehull.library.guesses.naming import faces_in_doubt, name_faces
 from facehull.library.session import Session
 from facehull.matching.judge import Judge
 from facehull.scanning.scanner import Workers
-from facehull.store import due, guesses, people, templates
+from facehull.store import due, guesses, people
 from facehull.store.database import LOCK_TIMEOUT, MOMENT, Overlay
+from facehull.store.derived import templates
 from facehull.store.settings import Settings, read_tokens, read_value, write_settings, write_value
 
 THRESHOLD_DRIFT = 0.01

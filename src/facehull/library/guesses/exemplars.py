@@ -11,8 +11,9 @@ from facehull.core.samples import group_rows
 from facehull.matching.agreement import find_strangers, find_strays
 from facehull.matching.grouping import ESTABLISHED
 from facehull.matching.roster import template_of
-from facehull.store import due, guesses, labels, people, templates
-from facehull.store.directions import read_directions
+from facehull.store import due, guesses, labels, people
+from facehull.store.derived import templates
+from facehull.store.derived.directions import read_directions
 from facehull.store.encoding import unpack, unpack_crop
 from facehull.store.faces import with_copies
 from facehull.store.labels import Trust

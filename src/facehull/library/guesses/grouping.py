@@ -15,8 +15,9 @@ from facehull.matching.grouping import ESTABLISHED, SAMPLE_FACES, Linkage, group
 from facehull.matching.labels import UNLABELLED
 from facehull.parallel import batched
 from facehull.scanning.scanner import Workers
-from facehull.store import guesses, labels, people, templates
-from facehull.store.directions import read_directions
+from facehull.store import guesses, labels, people, rebuilding
+from facehull.store.derived import templates
+from facehull.store.derived.directions import read_directions
 from facehull.store.schema import Connection
 from facehull.store.settings import check_unchanged
 from facehull.vision.population import Population
@@ -137,8 +138,10 @@ def _write(connection: Connection, outcome: list[Gain]) -> None:
     rows, centres = [], []
     for group, faces, fit, centre in outcome:
         is_erased = group and not people.roots_of(connection, [group])
-        number = people.new_person(connection) if group is None or is_erased else group
+        if (number := group) is None or is_erased:
+            number = rebuilding.heir_number(connection, faces.tolist()) or people.new_person(connection)
         rows += [(number, value, face) for face, value in zip(faces.tolist(), fit.tolist(), strict=True)]
         centres += [(number, *centre[1:])] if centre else []
     guesses.write_clusters(connection, sorted(rows, key=lambda row: row[2]))
     templates.write_centres(connection, centres)
+    rebuilding.forget_former_groups(connection)

@@ -12,8 +12,9 @@ from facehull.matching.matcher import NOBODY
 from facehull.matching.roster import WHOLE_HULL_UP_TO
 from facehull.parallel import batched
 from facehull.scanning.scanner import Workers
-from facehull.store import guesses, labels, people, templates
-from facehull.store.directions import read_directions, read_each
+from facehull.store import guesses, labels, people
+from facehull.store.derived import templates
+from facehull.store.derived.directions import read_directions, read_each
 from facehull.store.guesses import Placed
 from facehull.store.schema import Connection
 from facehull.store.settings import check_unchanged, new_revision

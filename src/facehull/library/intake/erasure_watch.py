@@ -10,7 +10,8 @@ from facehull.library.guesses.due import update_exemplars
 from facehull.library.session import Session
 from facehull.matching.levels import Scale
 from facehull.scanning.scan import Scan
-from facehull.store import people, templates
+from facehull.store import people
+from facehull.store.derived import templates
 from facehull.store.schema import Connection
 from facehull.store.settings import read_value
 

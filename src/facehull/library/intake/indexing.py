@@ -27,7 +27,8 @@ from facehull.parallel import batched, ordered_map
 from facehull.results import Indexed, Offline, Problem
 from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
-from facehull.store import erasure, files, listings, packs, tombstones
+from facehull.store import erasure, files, listings, tombstones
+from facehull.store.derived import packs
 from facehull.store.migrations.remains import recognise_unhashed
 from facehull.store.query import Query
 from facehull.store.schema import Connection

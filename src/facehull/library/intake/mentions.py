@@ -11,7 +11,7 @@ from facehull.matching.labels import UNLABELLED
 from facehull.matching.placing import Placing, Scene
 from facehull.results import Question
 from facehull.store import labels, listings, mentions, people
-from facehull.store.directions import read_each
+from facehull.store.derived.directions import read_each
 from facehull.store.labels import Trust
 from facehull.store.query import Query
 from facehull.store.schema import Connection

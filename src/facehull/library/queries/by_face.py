@@ -15,7 +15,7 @@ from facehull.matching.levels import Scale
 from facehull.options import STRANGER_RATE
 from facehull.results import Appearance, MediaFile
 from facehull.store import guesses, listings
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.faces import with_copies
 from facehull.store.query import Query
 

@@ -13,7 +13,8 @@ from facehull.media.sources import Item
 from facehull.names import clean_name
 from facehull.options import PathLike
 from facehull.results import Appearance, MediaFile, Overview, Person
-from facehull.store import files, listings, people, templates
+from facehull.store import files, listings, people
+from facehull.store.derived import templates
 from facehull.store.query import Query
 from facehull.store.schema import Connection
 

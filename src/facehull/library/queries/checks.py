@@ -17,7 +17,7 @@ from facehull.names import name_key
 from facehull.parallel import batched
 from facehull.results import Appearance, Findings
 from facehull.store import labels, listings, people
-from facehull.store.directions import read_each
+from facehull.store.derived.directions import read_each
 from facehull.store.query import Query
 from facehull.store.schema import Connection
 

@@ -18,8 +18,9 @@ from facehull.library.queries.scope import Scope
 from facehull.matching.grouping import SMALLEST_FACE
 from facehull.matching.judge import Judge
 from facehull.results import Appearance, Question
-from facehull.store import guesses, labels, listings, log, mentions, people, templates
-from facehull.store.directions import read_directions
+from facehull.store import guesses, labels, listings, log, mentions, people
+from facehull.store.derived import templates
+from facehull.store.derived.directions import read_directions
 from facehull.store.query import Query
 from facehull.store.schema import Connection
 

@@ -12,7 +12,7 @@ from facehull.library.queries.scope import Scope
 from facehull.matching.levels import Scale
 from facehull.results import Suggestion
 from facehull.store import guesses, labels, listings
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.query import Query
 
 _OWN_FACES, _LEADS, _SUGGESTED = 200, 16, 10

@@ -13,10 +13,12 @@ from facehull.library.recognition.identify import Judges, name_faces
 from facehull.library.recognition.verify import Comparison
 from facehull.library.session import Session
 from facehull.matching.judge import Judge
-from facehull.options import DESCRIPTORS, STRANGER_RATE, check_rate
+from facehull.networks import DEFAULT_NETWORK
+from facehull.options import DESCRIPTORS, STRANGER_RATE, Setup, check_rate
 from facehull.results import Appearance, Verdict
+from facehull.vision.calibration_file import load_calibration
 from facehull.vision.descriptors import block_count, space_of
-from facehull.vision.population import Population, fitted_population
+from facehull.vision.population import Population
 
 Descriptors = Any
 """A descriptor as a sequence of numbers, or a `Face` that has one; or a sequence of either."""
@@ -27,11 +29,11 @@ def compare(
 ) -> Verdict:
     """`verify` for descriptors from `detect`. A side may be several of one person. No network is needed.
 
-    `space` is what `detect` gave with them, by default "sface".
+    `space` is what `detect` gave with them, by default that of the default network.
     """
-    space = space or next((face.space for face in _faces_in(a) if face.space), "sface")
+    space = space or next((face.space for face in _faces_in(a) if face.space), DEFAULT_NETWORK)
     check_choice("space", space, DESCRIPTORS)
-    population = fitted_population(space)
+    population = load_calibration(Setup(descriptor=space)).population
     first, second = (_as_described(side, space, population) for side in (a, b))
     return Comparison(population).verdict(first, second, check_rate(stranger_rate))
 

@@ -7,7 +7,7 @@ from facehull.core.samples import evenly_spaced
 from facehull.matching.levels import Scale
 from facehull.matching.roster import Roster, Template, template_of
 from facehull.store import erasure, guesses
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.schema import Connection
 from facehull.vision.population import Population
 

@@ -1,6 +1,7 @@
 """From gallery format 2. Labels get degrees of trust, and all that was guessed from them is worked out again.
 
-The next index reads each file's time and notes again.
+So is all that rests on the shipped calibration, which has changed. The next index reads each file's time and
+notes again.
 """
 
 from facehull.store.labels import Trust
@@ -20,7 +21,11 @@ DROP TABLE guesses;
 INSERT INTO guesses SELECT * FROM guessed;
 DROP TABLE guessed;
 INSERT INTO due SELECT 'person', person, token FROM stale;
-INSERT INTO due SELECT 'exemplars', id, 0 FROM people WHERE 'rescore' IN (SELECT key FROM settings);
+INSERT OR IGNORE INTO due SELECT 'person', person, 0 FROM centres;
+INSERT INTO due SELECT 'exemplars', id, 0 FROM people WHERE name NOTNULL;
+DELETE FROM centres;
+DELETE FROM packs;
+DELETE FROM learned;
 INSERT INTO due SELECT DISTINCT 'labels', root, 0 FROM labels JOIN people ON people.id = person
     WHERE trust = {Trust.NAMED};
 INSERT INTO due VALUES ('groups', 0, 0), ('names', 0, 0);

@@ -13,7 +13,7 @@ from facehull.face import Face
 from facehull.files import stamp_of
 from facehull.media.sources import Item
 from facehull.store import faces, files, labels
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.schema import FAMILY, Connection
 from facehull.vision.population import Population
 

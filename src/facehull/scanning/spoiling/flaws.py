@@ -1,4 +1,4 @@
-"""Pictures of faces made worse in the ways that real ones are, from which a network's weak points are learned."""
+"""The ways in which real pictures of faces are poor."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from facehull.arrays import Matrix, Pixels
-from facehull.research.cartoons import cartoon
+from facehull.scanning.spoiling.cartoons import cartoon
 from facehull.vision.detection import Detection
 
 Spoiler = Callable[[Pixels, Detection, Generator], Pixels]
@@ -24,9 +24,11 @@ def blurred(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
 
 
 def tiny(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
-    factor = min(random.uniform(9, 24) / face.width, 1)
-    small = _saved(cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA), 80)
-    return cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    return _enlarged_from(pixels, random.uniform(9, 24) / face.width, 80)
+
+
+def small(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
+    return _enlarged_from(pixels, random.uniform(20, 36) / face.width, 95)
 
 
 def grey(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
@@ -68,8 +70,13 @@ def masked(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
 
 
 SPOILERS: dict[str, Spoiler] = {
-    each.__name__: each for each in (dark, blurred, tiny, grey, old_print, sunglasses, mask, masked, cartoon)
+    each.__name__: each for each in (dark, blurred, tiny, small, grey, old_print, sunglasses, mask, masked, cartoon)
 }
+
+
+def _enlarged_from(pixels: Pixels, factor: float, quality: int) -> Pixels:
+    shrunk = cv2.resize(pixels, None, fx=min(factor, 1), fy=min(factor, 1), interpolation=cv2.INTER_AREA)
+    return cv2.resize(_saved(shrunk, quality), pixels.shape[1::-1], interpolation=cv2.INTER_LINEAR)
 
 
 def _saved(pixels: Matrix, quality: int) -> Pixels:

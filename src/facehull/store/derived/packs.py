@@ -10,7 +10,7 @@ import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.likeness import facing
-from facehull.store.directions import read_directions
+from facehull.store.derived.directions import read_directions
 from facehull.store.guesses import last_face
 from facehull.store.schema import FACES_A_PACK, Connection, token
 from facehull.store.settings import read_tokens

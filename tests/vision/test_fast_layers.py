@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
-from helpers import rgb
+from helpers import SFACE, rgb
 from hypothesis import given
 from hypothesis import strategies as st
 
 from facehull.core.samples import unit_rows
 from facehull.media.sources import Item
 from facehull.options import Setup
-from facehull.vision import integer_layers
-from facehull.vision.embedding import aligned_crop, sface
+from facehull.vision import fast_layers
+from facehull.vision.embedding import aligned_crop, named
 from facehull.vision.engine import load_engine
-from facehull.vision.model_files import SFACE
 
 VIEWS = {
     "plain": lambda crop: crop,
@@ -26,7 +25,7 @@ def test_integers_give_the_descriptors_that_galleries_already_hold(models, orl, 
     for photos in orl[:8]:
         photo, (face, *_) = engine.find(Item("", rgb(photos[0])).photo())
         crops.append(VIEWS[view](aligned_crop(photo.pixels, face)))
-    networks = engine.descriptor.network, sface(models / SFACE.name, exact=True).network
+    networks = engine.descriptor.network, named("sface", models / SFACE.name, exact=True).network
     quick, exact = (np.array([network(crop) for crop in crops]) for network in networks)
     assert np.vecdot(unit_rows(quick), unit_rows(exact)).min() > 0.99
     np.testing.assert_allclose(np.linalg.norm(quick, axis=1), np.linalg.norm(exact, axis=1), rtol=0.03)
@@ -35,7 +34,7 @@ def test_integers_give_the_descriptors_that_galleries_already_hold(models, orl, 
 @given(st.integers(0, 2**32), st.sampled_from([0, 1, 10]))
 def test_no_two_neighbouring_products_overflow_16_bits(seed, offset):
     weights = np.random.default_rng(seed).normal(offset, size=(5, 32))
-    whole, scales = integer_layers._rounded(weights)
+    whole, scales = fast_layers._rounded(weights)
     pairs = whole.reshape(5, -1, 2)
     assert 255 * max(pairs.clip(0).sum(2).max(), -pairs.clip(None, 0).sum(2).min()) < 2**15
     assert np.abs(whole).max() <= 127 and (np.abs(whole - weights / scales[:, None]) <= 0.5).all()

@@ -38,7 +38,7 @@ def read_templates(connection: Connection, people: Iterable[int], width: int) ->
 def drop_all(connection: Connection) -> list[int]:
     """All that was made of the descriptors. Gives the groups that had a centre."""
     groups = column(connection, "SELECT person FROM centres")
-    for table in ("means", "templates", "centres", "companions"):
+    for table in ("means", "templates", "centres", "companions", "packs"):
         connection.execute(f"DELETE FROM {table}")
     return groups
 

@@ -1,0 +1,1 @@
+"""Fitting all that depends on a descriptor or a network, on a cohort of faces."""

@@ -1,0 +1,1 @@
+"""Pictures of faces made worse on purpose, from which a network's weak points are learned."""

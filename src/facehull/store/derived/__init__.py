@@ -1,0 +1,1 @@
+"""What is worked out from the stored descriptors, and can be worked out again."""
