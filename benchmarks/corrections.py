@@ -29,7 +29,6 @@ CONSTANTS = {
     "more for one setting": (own_thresholds, "ONE_SETTING", 0),
     "the gallery's own spread": (strangers, "TRUST_IN_SPREAD", 0),
     "the least location": (strangers, "LOWEST", -9),
-    "more for few people": (strangers, "FOR_FEW_PEOPLE", 0),
     "more for many faces": (strangers, "FOR_MANY_FACES", 0),
 }
 FITTED = {
@@ -71,6 +70,7 @@ def row(name, population, trials, change=None):
 def rows():
     wanted = {name: case() for name, case in CASES.items() if name not in PASSED_OVER}
     wanted |= {group: cases.everyday(group) for group in ("aged 0-2", "East Asian, female")}
+    wanted["40 babies"] = cases.everyday("aged 0-2", 40, 0)
     trials = {name: [as_arrays(*trial) for trial in each] for name, each in wanted.items()}
     whole = fitted_population(NETWORK)
     yield row("nothing", whole, trials)

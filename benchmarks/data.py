@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import tempfile
+import warnings
 import zlib
 from collections import defaultdict
 from dataclasses import replace
@@ -14,6 +15,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facehull import LicenceWarning
 from facehull.media.sources import Item
 from facehull.networks import DEFAULT_NETWORK
 from facehull.options import Setup
@@ -29,6 +31,7 @@ from facehull.vision.engine import load_engine
 DATA = Path(os.environ.get("FACEHULL_DATA", Path(tempfile.gettempdir(), "facehull-data")))
 RESULTS = Path(os.environ.get("FACEHULL_RESULTS", Path(__file__).parent.parent / "results"))
 NETWORK = os.environ.get("NETWORK", DEFAULT_NETWORK)
+warnings.simplefilter("ignore", LicenceWarning)
 NEURAL, CLASSIC = Setup("neural", NETWORK), Setup("classic")
 
 

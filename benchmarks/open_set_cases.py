@@ -140,11 +140,12 @@ def adults(count, random):
     return {f"adult {name}": gallery[name][:5] for name in random.permutation(list(gallery))[:count]}
 
 
-def children(count, with_adults):
+def children(count, with_adults, wanted=lambda _: True):
     """Of FG-NET's photos taken at 12 or under, every other one is enrolled."""
     young = {
         name: [scan for scan in found if int(re.search(r"age(\d+)", scan.source)[1]) <= 12]
         for name, found in scans("fgnet").items()
+        if wanted(name)
     }
     random, trials = np.random.default_rng(0), []
     for _ in range(DRAWS):
@@ -154,13 +155,13 @@ def children(count, with_adults):
     return trials
 
 
-def everyday(group):
-    """Four of a FairFace group's faces among 12 adults. The rest of the group are strangers, and nobody is known."""
+def everyday(group, count=4, with_adults=12):
+    """Some of a FairFace group's faces among adults. The rest of the group are strangers, and nobody is known."""
     random, found, trials = np.random.default_rng(0), fairface_groups("test")[group], []
     for _ in range(DRAWS):
-        chosen = set(random.permutation(len(found))[:4].tolist())
+        chosen = set(random.permutation(len(found))[:count].tolist())
         probes = [(scan.source, scan) for row, scan in enumerate(found) if row not in chosen]
-        trials.append(({f"one of {row}": [found[row]] for row in sorted(chosen)} | adults(12, random), probes))
+        trials.append(({f"one of {row}": [found[row]] for row in sorted(chosen)} | adults(with_adults, random), probes))
     return trials
 
 

@@ -1,6 +1,7 @@
 """How sure a "yes" has to be. Callers choose a level, and only this module turns one into a score."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -17,6 +18,8 @@ _EVEN_ODDS_AT, _STEEPNESS = 0.2, 2.0
 so much with each spread."""
 _HELP_OF_A_GROUP = 20
 """A face that its group vouches for passes at this many times the stranger rate, up to even odds."""
+_GROUPS_OF_ONE_PERSON, _STANDS_OUT = 3, 2.0
+"""A match needs so many spreads over the best face of the next group."""
 
 
 class Level(Enum):
@@ -44,9 +47,18 @@ class Scale:
         return cls(cautious_pairs(population), tries, rate)
 
     @classmethod
-    def of_search(cls, scores: Matrix, population: Population, rate: float) -> "Scale":
-        """For one face against a library, in which it has these scores."""
-        return cls(among_a_library(scores, population), max(len(scores), 1), rate)
+    def of_search(
+        cls, probe: Matrix, scores: Matrix, of_groups: Iterable[float], population: Population, rate: float
+    ) -> "Scale":
+        """For one face against a library, in which it has these scores, and these best ones in some of its groups.
+
+        A face that is like many people is of a kind that the network confuses, and must stand out from them.
+        """
+        usual, tries = among_a_library(scores, population), max(len(scores), 1)
+        others = sorted(of_groups, reverse=True)[_GROUPS_OF_ONE_PERSON:]
+        standing_out = max(others, default=-np.inf) + _STANDS_OUT * usual.spread - usual.threshold(STRANGER_RATE, tries)
+        more = max(standing_out, float(population.allowances(probe)))
+        return cls(replace(usual, location=usual.location + more), tries, rate)
 
     def bar(self, level: Level = Level.IS) -> float:
         rates = {

@@ -10,7 +10,6 @@ from typing import Self
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.kinds import FAR_EXCESS
 from facehull.core.likeness import at_unit_length, likeness
 from facehull.core.samples import evenly_spaced
 from facehull.vision.population import Population
@@ -26,8 +25,7 @@ _MOST_COMPARED = 2000
 
 @dataclass(frozen=True, eq=False)
 class OwnThresholds:
-    spread: float
-    allowance: float
+    population: Population
     people: Indices
     means: Matrix
     """Those of everyone enrolled, or of a sample."""
@@ -37,15 +35,17 @@ class OwnThresholds:
     @classmethod
     def of(cls, population: Population, people: Indices, means: Matrix, usual: float | None = None) -> Self | None:
         kept = evenly_spaced(len(people), _MOST_COMPARED)
-        figures = population.pair_spread, population.allowance
-        return cls(*figures, people[kept], means[kept], usual) if population.kinds else None
+        return cls(population, people[kept], means[kept], usual) if population.kinds else None
+
+    @property
+    def spread(self) -> float:
+        return self.population.pair_spread
 
     def offsets(self, people: Indices, means: Matrix, sameness: Matrix) -> Matrix:
         """A person needs more if their kind of face is crowded, or if their nearest enrolled neighbours are closer than
         chance would put them. One whose photos are all but the same was seen in one setting only, which makes anyone
         else in that setting look like them: they need a share of their own likeness to themselves."""
-        for_their_kind = self.allowance * (means[:, -1] ** 2 / FAR_EXCESS).clip(max=self.spread)
-        offsets = for_their_kind + NEIGHBOUR_SHARE * self._excess(people, means)
+        offsets = self.population.allowances(means) + NEIGHBOUR_SHARE * self._excess(people, means)
         if self.usual is None:
             return offsets
         return np.maximum(offsets, (ONE_SETTING * sameness).clip(max=MOST_FOR_ONE_SETTING * self.spread) - self.usual)

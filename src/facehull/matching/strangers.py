@@ -16,15 +16,13 @@ from facehull.vision.population import Population
 
 TAIL_STRETCH = 0.012
 """Real tails are a little heavier than normal: z deviations reach z + TAIL_STRETCH * z^2."""
-HEADROOM = 0.25
-"""In spreads. The rate is a ceiling and not a target, and this roughly halves it."""
 LEFT_OF_A_STUDIO, TRUST_IN_SPREAD = 0.8, 0.45
 """Where local means are taken off: the share of a studio's likeness that remains, and the most that a gallery's own
 spread weighs against the usual one."""
 LOWEST = -0.4
 """In spreads: how far below the usual a gallery's strangers are believed to lie. More would undo the cautions."""
-FOR_FEW_PEOPLE, FOR_MANY_FACES = 0.5, 0.2
-"""In spreads: more headroom, divided by the number of people; and for people with much to resemble."""
+FOR_MANY_FACES = 0.2
+"""In spreads: more headroom for people with many faces, who give a stranger more to resemble."""
 CLEARLY = 1.5
 """In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
@@ -73,7 +71,8 @@ class Evidence:
 
 def cautious_pairs(population: Population) -> Strangers:
     """For comparing two faces with no gallery to learn from: halfway between the public at large and one studio."""
-    return Strangers(population.beyond_strangers(population.studio_shift / 2), population.pair_spread)
+    headroom = population.headroom if population.kinds else 0
+    return Strangers(population.beyond_strangers(population.studio_shift / 2 + headroom), population.pair_spread)
 
 
 def among_a_library(scores: Matrix, population: Population) -> Strangers:
@@ -84,9 +83,9 @@ def among_a_library(scores: Matrix, population: Population) -> Strangers:
     cautious, spread = cautious_pairs(population), population.pair_spread
     if not len(scores):
         return cautious
-    median, tail = np.quantile(scores[:: len(scores) // 20_000 + 1], (0.5, 0.99)) + 2 * HEADROOM * spread
+    median, tail = np.quantile(scores[:: len(scores) // 20_000 + 1], (0.5, 0.99)) + 2 * population.headroom * spread
     by_tail = tail - spread * _stretched(_NORMAL.inv_cdf(0.99)) if len(scores) >= _MANY_FACES else math.inf
-    by_median = min(median, population.beyond_strangers(population.studio_shift))
+    by_median = min(median, population.beyond_strangers(population.studio_shift + population.headroom))
     return Strangers(float(max(by_median, min(by_tail, cautious.location), population.pair_location)), spread)
 
 
@@ -110,7 +109,7 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
     if population.kinds:  # They, and each person's own threshold, have answered much of what sets a gallery apart.
         shift, trust = LEFT_OF_A_STUDIO * shift, TRUST_IN_SPREAD * trust
         faces_each = len(scores) / max(2 * pair_count, 1)
-        headroom += FOR_FEW_PEOPLE / max(people, 4) + float(np.interp(faces_each, (5, 20), (0, FOR_MANY_FACES)))
+        headroom += float(np.interp(faces_each, (5, 20), (0, FOR_MANY_FACES)))
         seen = Strangers(max(seen.location, population.beyond_strangers(LOWEST)), seen.spread)
     # Galleries lie between the public at large and one studio.
     expected, prior_precision = population.beyond_strangers(shift / 2), 4 / shift**2

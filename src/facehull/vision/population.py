@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from facehull.arrays import Matrix, State
-from facehull.core.kinds import Kinds
+from facehull.core.kinds import FAR_EXCESS, Kinds
 from facehull.core.likeness import directions_of
 from facehull.core.samples import unit_rows
 from facehull.fitted import load_fitted
@@ -56,6 +56,10 @@ class Population:
         posteriors = self.kinds.posteriors(rows)
         looks = self.kinds.looks(rows, posteriors)
         return directions_of(looks, np.sqrt(self.kinds.excess(rows, posteriors) * self.pair_spread))
+
+    def allowances(self, directions: Matrix) -> Matrix:
+        """How much more likeness these people need, or these faces if they are searched by."""
+        return self.allowance * (directions[..., -1] ** 2 / FAR_EXCESS).clip(max=self.pair_spread)
 
     def beyond_strangers(self, deviations: float) -> float:
         """The likeness that lies this many standard deviations above that of two strangers."""

@@ -22,7 +22,7 @@ from facehull.store.query import Query
 MOST_RANKED, SHORTLIST = 5000, 1000
 _LEADS, _NEAR_THE_LEADS = 8, 400
 _NEAREST_SEEDS, _TIE_BREAK = 2, 1 / 50
-_PACKING_ERROR = 0.01
+_PACKING_ERROR, _LEADING = 0.01, 300
 
 
 class Shortlister:
@@ -58,7 +58,7 @@ def files_like(scope: Scope, probe: Matrix, query: Query, top: int | None, *, ea
     search = Shortlister(scope, scope.narrowed(query))
     rate = min(scope.session.rate, 0.5)
     everyone, roughly = search.compare(probe[None])
-    scale = Scale.of_search(roughly, search.population, rate)
+    scale = Scale.of_search(probe, roughly, _best_of_each_group(scope, everyone, roughly), search.population, rate)
     close = set(everyone[roughly >= scale.bar() - _PACKING_ERROR].tolist())
     most = max(SHORTLIST, 2 * top) if top else scale.tries
     if len(close) < most:
@@ -80,6 +80,13 @@ def files_like(scope: Scope, probe: Matrix, query: Query, top: int | None, *, ea
     first = {seen.file: seen for seen in reversed(found)}
     found = [seen for seen in found if seen.sure or first[seen.file] is seen]  # Beside a better face, only a sure one.
     return scope.files_of(found, each_copy=each_copy, ranked=True, limit=top)
+
+
+def _best_of_each_group(scope: Scope, faces: Indices, scores: Matrix) -> list[float]:
+    leading = np.array(_best_of(np.arange(len(faces)), scores, _LEADING), int)
+    groups = guesses.answers_for(scope.connection, faces[leading])
+    rising = sorted(zip(scores[leading].tolist(), faces[leading].tolist(), strict=True))
+    return list({groups[face]: score for score, face in rising if face in groups}.values())
 
 
 def _in_every_copy(scope: Scope, faces: list[int], query: Query) -> list[tuple[int, Appearance]]:

@@ -12,7 +12,7 @@ from facehull.arrays import Indices, Mask, Matrix
 from facehull.core.likeness import likeness
 from facehull.core.samples import evenly_spaced, group_rows
 from facehull.matching.calibration import learn_thresholds, sample_rows
-from facehull.matching.fitting.kinds import Fold, excess_for_flaws
+from facehull.matching.fitting.kinds import OTHER_SOURCES, Fold, excess_for_flaws
 from facehull.matching.grouping import FALSE_LINKS, Linkage
 from facehull.matching.roster import Roster, template_of
 from facehull.options import STRANGER_RATE
@@ -22,22 +22,29 @@ SHAPES = ((4, 12), (15, 0), (40, 0))
 """Of a gallery: its people of one kind, and of any."""
 FALSE_TRACKS = 1e-4
 """The share of strangers who would continue each other's tracks."""
-_SAFETY, _UNCERTAINTY = 0.06, 5.0
-"""In spreads: more headroom, since the rate is a ceiling; and more again, divided by the root of the people's number."""
+_MOST_FOR_OTHER_SOURCES = 0.4
+"""In spreads."""
+_UNCERTAINTY = 5.0
+"""In spreads: more headroom, over the root of the number of people."""
 _ROUNDS = 2
-_DRAWS, _PHOTOS, _PEOPLE_A_KIND, _MOST_KINDS, _FEWEST_TRIED = 12, 5, 40, 16, 300
+_DRAWS, _PHOTOS, _SHARE_OF_A_KIND, _FEWEST_TRIED = 6, 5, 0.06, 300
 
 
 def with_margins(population: Population, folds: list[Fold]) -> Population:
     """The headroom is what the most crowded kind needs. A flaw that needs more gets the rest as caution."""
-    kinds = _broad_kinds(population, folds)
-    headroom = max([0, *_needed(population, folds, kinds).values()])
+    headroom = max([0, *_needed(population, folds, [_faces_by_kind(population, fold) for fold in folds]).values()])
+    by_flaw = [{flaw: fold.cohort.flaws == flaw for flaw in set(fold.cohort.flaws.tolist()) - {0}} for fold in folds]
     for _ in range(_ROUNDS):
-        needed = _needed(population, folds, [np.where(fold.cohort.flaws, fold.cohort.flaws, -1) for fold in folds])
+        needed = _needed(population, folds, by_flaw)
         population, folds = _more_cautious(population, folds, {flaw: each - headroom for flaw, each in needed.items()})
-    uncertain = _SAFETY + min(_UNCERTAINTY / np.sqrt(sum(fold.cohort.head_count for fold in folds)), 1)
+    with_other_sources = min(OTHER_SOURCES * headroom, headroom + _MOST_FOR_OTHER_SOURCES)
+    uncertain = min(_UNCERTAINTY / np.sqrt(sum(fold.cohort.head_count for fold in folds)), 1)
     grouping, tracking = np.mean([_pair_levels(replace(population, kinds=fold.kinds), fold) for fold in folds], axis=0)
-    margins = {"headroom": headroom + uncertain, "grouping_margin": max(grouping, 0), "tracking_level": tracking}
+    margins = {
+        "headroom": with_other_sources + uncertain,
+        "grouping_margin": max(grouping, 0),
+        "tracking_level": tracking,
+    }
     return replace(population, **margins)
 
 
@@ -53,33 +60,33 @@ def _more_cautious(
     return replace(population, kinds=replace(population.kinds, flaw_excess=excess)), folds
 
 
-def _needed(population: Population, folds: list[Fold], kinds: list[Indices]) -> dict[int, float]:
-    """The headroom for each kind that has enough faces. `kinds` has those of each fold's rows, or -1 for none."""
+def _needed(population: Population, folds: list[Fold], kinds: list[dict[int, Mask]]) -> dict[int, float]:
+    """The headroom for each kind that has enough faces. `kinds` has their rows in each fold."""
     random, over = np.random.default_rng(0), defaultdict[int, list[float]](list)
     for fold, own in zip(folds, kinds, strict=True):
         held_out, cohort = replace(population, kinds=fold.kinds, headroom=0.0), fold.cohort
         directions = held_out.directions(cohort.descriptors)
-        for kind, is_loose in product(np.unique(own[own >= 0]).tolist(), np.unique(cohort.is_loose)):
+        for (kind, rows), is_loose in product(own.items(), np.unique(cohort.is_loose)):
             alike = cohort.is_loose == is_loose
-            for enrolled in _galleries(fold, alike & (own == kind), alike & (cohort.flaws == 0), random):
-                strangers = alike & (own == kind) & fold.strangers[[rows[0] for rows in enrolled]].all(0)
-                over[kind] += try_gallery([directions[rows] for rows in enrolled], directions[strangers], held_out)[
-                    1
-                ].tolist()
-    tried = {kind: each for kind, each in over.items() if len(each) >= _FEWEST_TRIED}
-    return {kind: float(np.quantile(each, 1 - STRANGER_RATE)) for kind, each in tried.items()}
+            for enrolled in _galleries(fold, alike & rows, alike & (cohort.flaws == 0), random):
+                strangers = alike & rows & fold.strangers[[each[0] for each in enrolled]].all(0)
+                tried = try_gallery([directions[each] for each in enrolled], directions[strangers], held_out)
+                over[kind] += tried[1].tolist()
+    return {kind: _passed_at_the_rate(np.array(each)) for kind, each in over.items() if len(each) >= _FEWEST_TRIED}
 
 
-def _broad_kinds(population: Population, folds: list[Fold]) -> list[Indices]:
-    """Those of each fold's faces without a flaw. One component has too few people to show a rate."""
-    from scipy.cluster.hierarchy import fclusterdata
+def _passed_at_the_rate(scores: Matrix) -> float:
+    """In a tail that falls off exponentially, the mean of e times as many is that quantile, and is far steadier."""
+    return float(np.sort(scores)[-round(np.e * STRANGER_RATE * len(scores)) :].mean())
 
+
+def _faces_by_kind(population: Population, fold: Fold) -> dict[int, Mask]:
+    """For each component, the faces without a flaw that lie nearest to it. Its own are too few to show a rate."""
     assert population.kinds
-    people = sum(fold.cohort.head_count for fold in folds)
-    means, count = population.kinds.means, int(np.clip(people // _PEOPLE_A_KIND, 1, _MOST_KINDS))
-    broad = fclusterdata(means, count, "maxclust", method="ward") if len(means) > 1 else np.ones(1, int)
-    components = (fold.kinds.posteriors(population.centred(fold.cohort.descriptors)).argmax(1) for fold in folds)
-    return [np.where(fold.cohort.flaws, -1, broad[own]) for fold, own in zip(folds, components, strict=True)]
+    clean, means = fold.cohort.flaws == 0, population.kinds.means
+    nearness = np.where(clean, means @ population.centred(fold.cohort.descriptors).T, -np.inf)
+    least = np.quantile(nearness[:, clean], 1 - max(_SHARE_OF_A_KIND, 1 / len(means)), axis=1, keepdims=True)
+    return dict(enumerate(nearness >= least))
 
 
 def _galleries(fold: Fold, of_kind: Mask, anyone: Mask, random: Generator) -> Iterator[list[Indices]]:

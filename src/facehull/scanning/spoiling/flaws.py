@@ -19,6 +19,17 @@ def dark(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
     return _saved(exposed + random.normal(0, random.uniform(0.5, 2.5), pixels.shape), 85)
 
 
+def half_lit(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
+    """By one lamp at the side, which leaves the rest of the face almost black."""
+    rows, columns = np.indices(pixels.shape[:2])
+    angle = random.normal(0, 0.6) + np.pi * random.integers(2)
+    across = ((columns - face.centre[0]) * np.cos(angle) + (rows - face.centre[1]) * np.sin(angle)) / face.width
+    light = 0.5 + 0.5 * np.tanh((across - random.uniform(0, 0.35)) / random.uniform(0.04, 0.15))
+    shown = grey(pixels, face, random) if random.random() < 0.5 else pixels
+    lit = shown * (light * random.uniform(0.6, 1.3) + random.uniform(0.02, 0.12))[..., None]
+    return _saved(lit + random.normal(0, 1.5, pixels.shape[:2])[..., None], 85)
+
+
 def blurred(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
     return cv2.GaussianBlur(pixels, (0, 0), face.width * random.uniform(0.025, 0.05))
 
@@ -70,7 +81,8 @@ def masked(pixels: Pixels, face: Detection, random: Generator) -> Pixels:
 
 
 SPOILERS: dict[str, Spoiler] = {
-    each.__name__: each for each in (dark, blurred, tiny, small, grey, old_print, sunglasses, mask, masked, cartoon)
+    each.__name__: each
+    for each in (dark, half_lit, blurred, tiny, small, grey, old_print, sunglasses, mask, masked, cartoon)
 }
 
 
