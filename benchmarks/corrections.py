@@ -70,7 +70,7 @@ def row(name, population, trials, change=None):
 def rows():
     wanted = {name: case() for name, case in CASES.items() if name not in PASSED_OVER}
     wanted |= {group: cases.everyday(group) for group in ("aged 0-2", "East Asian, female")}
-    wanted["40 babies"] = cases.everyday("aged 0-2", 40, 0)
+    wanted["40 alike"] = cases.everyday("Indian, female", 40, 0)
     trials = {name: [as_arrays(*trial) for trial in each] for name, each in wanted.items()}
     whole = fitted_population(NETWORK)
     yield row("nothing", whole, trials)

@@ -44,7 +44,6 @@ def libraries():
         {
             "lfw-open": cases.lfw_open(held_out=True),
             **{group: cases.everyday(group) for group in ("aged 0-2", "aged 3-9", "East Asian, female")},
-            "40 babies": cases.everyday("aged 0-2", 40, 0),
         },
     )
     adults = [photos_of(f"wild83/{part}", lambda name: name <= "p40") for part in ("gallery", "probe", "train")]

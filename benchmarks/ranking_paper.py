@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from benchmarks.data import CLASSIC, DATA, RESULTS, cached, key_of, scans
+from benchmarks.data import CLASSIC, DATA, NEURAL, RESULTS, cached, key_of, scans
 from benchmarks.report import percent, table
 from facehull.core import project_onto_hull, seek_archetypes
 from facehull.core.ranking import RankingSettings
@@ -30,7 +30,11 @@ OUT = RESULTS / "ranking-paper"
 
 @cache
 def faces_of(folder, setup):
-    setup = Setup("classic", setup.completed().descriptor, aligned=True) if folder == "yale-b" else setup
+    setup = (
+        Setup("classic", setup.completed().descriptor, aligned=True)
+        if folder == "yale-b" and setup != NEURAL
+        else setup
+    )
     return face_set_of(
         ((name, scan) for name, found in scans(folder, setup).items() for scan in found), load_engine(setup)
     )

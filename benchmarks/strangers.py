@@ -88,8 +88,8 @@ def peer_answers(peer, enrolled, probes):
 
 
 def peer_shares(peer, trials, strangers_named):
-    """Right and strangers named at its usual threshold. Then right, in its better way of comparing, at the threshold,
-    found afterwards, that names no more strangers than facehull does."""
+    """Right and strangers named at its usual threshold. Then right, in each way of comparing, at the threshold, found
+    afterwards, that names no more strangers than facehull does."""
     truth = np.array([person for _, probes in trials for person, _ in probes])
     known = np.array([person in enrolled for enrolled, probes in trials for person, _ in probes])
     figures = []
@@ -98,7 +98,7 @@ def peer_shares(peer, trials, strangers_named):
         usual, lowest = scores >= USUAL_THRESHOLDS[peer], threshold_for(scores[~known], strangers_named + 1e-9)
         right = [(named & (names == truth))[known].mean() for named in (usual, scores > lowest)]
         figures.append((right[0], usual[~known].mean(), right[1]))
-    return *figures[0][:2], max(each[2] for each in figures)
+    return *figures[0][:2], *(each[2] for each in figures)
 
 
 def shares(trials, answers):
@@ -137,20 +137,21 @@ def peer_rows(peer, wanted):
     misses = []
     for name in wanted:
         right, _, named = (each.value for each in measured(CASES[name], NEURAL, "hull")[0])
-        usually_right, usually_named, as_careful = peer_shares(peer, CASES[name](), named)
-        misses.append((1 - right, 1 - as_careful))
+        usually_right, usually_named, *as_careful = peer_shares(peer, CASES[name](), named)
+        misses.append(1 - np.array([right, *as_careful]))
         both = (
             f"{100 * one:.1f} / {100 * other:.1f}" for one, other in ((right, named), (usually_right, usually_named))
         )
-        yield name, *both, f"{100 * as_careful:.1f}"
-    ours, theirs = np.transpose(misses)
-    yield "Known people missed, on average", f"{100 * ours.mean():.1f}", "", f"{100 * theirs.mean():.1f}"
+        yield name, *both, *(f"{100 * each:.1f}" for each in as_careful)
+    ours, *theirs = np.transpose(misses)
     yield (
-        "facehull's misses over the peer's, on average",
-        f"{np.mean(ours[theirs > 0] / theirs[theirs > 0]):.2f}",
+        "Known people missed, on average",
+        f"{100 * ours.mean():.1f}",
         "",
-        "",
+        *(f"{100 * each.mean():.1f}" for each in theirs),
     )
+    ratios = (np.mean(ours[each > 0] / each[each > 0]) for each in theirs)
+    yield "facehull's misses over the peer's, on average", "", "", *(f"{each:.2f}" for each in ratios)
 
 
 def everyday_row(group):
@@ -182,7 +183,13 @@ def main():
     header = ["Case", "Known, named right", "Known, misnamed", "Strangers named", "At rate 0.001", "At rate 0.05"]
     table(header, (row(*run) for run in runs))
     for peer in (peer for peer in PEERS if f"--{peer}" in sys.argv):
-        header = ["Case", f"{NETWORK}: right / strangers", f"{peer}, as usual", f"{peer}, naming as few: right"]
+        header = [
+            "Case",
+            f"{NETWORK}: right / strangers",
+            f"{peer}, as usual",
+            "As few, by the nearest photo",
+            "By the mean",
+        ]
         table(header, peer_rows(peer, names))
     if any(word in "everyday" for word in wanted):
         table(

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from facehull.outputs.sidecars import write_sidecars
     from facehull.outputs.timelines import timeline
     from facehull.research.calibration import calibrate
+    from facehull.research.evaluate import evaluate
     from facehull.research.train import train
     from facehull.scanning.detect import detect
 
@@ -62,6 +63,7 @@ __all__ = [
     "compare",
     "deliver",
     "detect",
+    "evaluate",
     "group",
     "redact",
     "restore",
@@ -78,6 +80,7 @@ _HOMES = {
     "compare": "library.recognition.descriptors",
     "deliver": "outputs.delivery",
     "detect": "scanning.detect",
+    "evaluate": "research.evaluate",
     "group": "library.standalone",
     "redact": "outputs.redaction",
     "restore": "library.standalone",

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from in_memory import judge_of, matcher_of
 
 from facehull.core.samples import unit_rows
 from facehull.matching import roster
 from facehull.matching.agreement import find_strays
 from facehull.matching.grouping import Linkage, group_directions
+from facehull.matching.in_memory import matcher_of
 from facehull.matching.judge import Case, Judge
 from facehull.matching.labels import Labels
 from facehull.matching.levels import Level
@@ -31,6 +31,10 @@ def made_up(people, photos, seed, studio=0.0):
         random.normal(size=(len(labels), 128))
     )
     return unit_rows(np.sqrt(1 - studio) * own + np.sqrt(studio) * np.eye(128)[0]).astype(np.float32)[:, None], labels
+
+
+def judge_of(descriptors, labels, population):
+    return Judge(matcher_of(descriptors, labels, population), {})
 
 
 def grouped(descriptors, **options):

@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 import pillow_jxl  # noqa: F401 - It lets Pillow save the format.
 import pytest
+import rawpy
 import tifffile
 from helpers import rgb
 from PIL import ExifTags, Image
@@ -75,6 +76,18 @@ def test_raw_with_only_a_thumbnail_is_developed_and_a_broken_one_is_named():
     for broken in (content[: len(content) // 2], b"FUJIFILMCCD-RAW " + bytes(500)):
         with pytest.raises(UnreadableError, match="RAW"):
             Item("", broken).photo()
+
+
+def test_raw_with_a_preview_that_rawpy_has_no_name_for_is_developed(monkeypatch):
+    class WithH265(rawpy.RawPy):
+        def extract_thumb(self):
+            raise NotImplementedError("thumb type: 6")
+
+    monkeypatch.setattr(rawpy, "RawPy", WithH265)
+    photo = Item("", dng(PICTURE, PICTURE)).photo()
+    assert (
+        photo.size == (360, 240) and np.corrcoef(photo.pixels[..., 1].ravel(), PICTURE[::2, ::2, 1].ravel())[0, 1] > 0.9
+    )
 
 
 def test_a_tiff_from_a_camera_maker_is_no_raw_file():

@@ -9,8 +9,11 @@ import pytest
 from helpers import SFACE, names_in, records, run
 
 import facehull
-from facehull.networks import YUNET
+from facehull.networks import NETWORKS, YUNET
+from facehull.vision.model_files import locate
 
+BUFFALO = NETWORKS["buffalo_s"].file
+FILES = {model.path_in_repository or model.name: model for model in (YUNET, SFACE, BUFFALO)}
 PINNED = {f"/{model.repository}/resolve/{model.revision}/{model.name}" for model in (YUNET, SFACE)}
 
 
@@ -22,14 +25,14 @@ def hub(models):
         def answer(self):
             server.asked.append((self.command, self.path, self.headers))
             trouble = next(server.troubles[self.command], None)
-            *_, revision, name = self.path.split("/")
+            revision, name = self.path.split("/", 5)[4:]
             if trouble == "busy" or (server.has_only_main and revision != "main"):
                 self.send_response(503 if trouble else 404)
-                self.send_header("X-Error-Code", "" if trouble else "RevisionNotFound")
+                self.send_header("X-Error-Code", "" if trouble else server.error_code)
                 self.end_headers()
                 return
             start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-            content = (models / name).read_bytes()[:: -1 if server.damaged else 1][start:]
+            content = locate(FILES[name], models).read_bytes()[:: -1 if server.damaged else 1][start:]
             time.sleep(4.5 if trouble == "slow" else 0)
             self.send_response(206 if start else 200)
             for header in (
@@ -49,6 +52,7 @@ def hub(models):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.asked, server.damaged, server.has_only_main = [], False, False
+        server.error_code = "RevisionNotFound"
         server.troubles = {"GET": iter(()), "HEAD": iter(())}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -93,6 +97,33 @@ def test_the_hubs_own_timeout_holds_and_a_mirror_may_have_only_main(hub, online,
     hub.troubles["GET"], hub.has_only_main = iter(["slow"]), True
     run("verify", orl[0][0], orl[0][1], env=online | {"HF_HUB_DOWNLOAD_TIMEOUT": 1})
     assert sum(method == "GET" for method, *_ in hub.asked) == 3
+
+
+def test_a_named_network_is_fetched_by_its_revision_and_its_licence_is_told(hub, online, orl):
+    said = run("verify", orl[0][0], orl[0][1], "--network", "Buffalo-S", env=online).stderr
+    assert said.count("non-commercial research only") == 1
+    assert f"/immich-app/buffalo_s/resolve/{BUFFALO.revision}/recognition/model.onnx" in {
+        path for _, path, _ in hub.asked
+    }
+    assert not any("sface" in path for _, path, _ in hub.asked)
+
+
+def test_a_mirror_may_answer_the_revision_with_a_plain_404(hub, online, orl):
+    hub.has_only_main, hub.error_code = True, ""
+    run("verify", orl[0][0], orl[0][1], env=online)
+
+
+def test_a_named_network_is_never_replaced(offline, orl):
+    message = run("add", orl[0][0], "--name", "Ada", "--network", "buffalo_s", env=offline, code=2).stderr
+    assert "--models" in message and not offline["FACEHULL_GALLERY"].exists()
+
+
+def test_in_a_folder_a_network_is_the_file_with_its_hash(models, tmp_path):
+    (deep := tmp_path / "cache/buffalo_s/recognition").mkdir(parents=True)
+    (tmp_path / "as large.onnx").write_bytes(bytes(BUFFALO.size))
+    with pytest.raises(facehull.ModelError, match=r"recognition/model\.onnx from .*immich-app/buffalo_s"):
+        locate(BUFFALO, tmp_path)
+    assert locate(BUFFALO, shutil.copy(locate(BUFFALO, models), deep / "model.onnx").parents[3]) == deep / "model.onnx"
 
 
 def test_work_without_a_gallery_never_changes_engine(offline, orl, tmp_path):

@@ -7,7 +7,6 @@ from typing import Any
 import facehull
 from facehull.cli import options as o
 from facehull.cli.output import count, finish, say, say_problems
-from facehull.options import Options
 
 commands = o.Commands()
 _PEOPLE = o.argument("FOLDER", "One sub-folder a person.")
@@ -15,15 +14,6 @@ _NO_LABELS = o.option("--no-labels", "Learn without labels, even from sub-folder
 _ARCHETYPES = o.option("--archetypes -m M", "Archetypes in each block. Default: a tenth of the faces, up to 2000.")
 _SELECTOR = o.option("--selector seek|random|kmedoids", "How archetypes are chosen.", "seek")
 _ALPHA = o.option("--alpha A", "Default: learned for each block with labels, else 0.16.")
-_FIGURES = {
-    "identification": {"rank_1": "rank 1", "rank_5": "rank 5"},
-    "verification": {"accuracy": "accuracy", "eer": "equal error rate"},
-    "open_set": {
-        "known_right": "known, named right",
-        "known_misnamed": "known, misnamed",
-        "strangers_named": "strangers named",
-    },
-}
 
 
 @commands.add(*o.DESCRIBING, "scheduler", "json")
@@ -86,33 +76,36 @@ def evaluate(
     subspace: list[str] | None = o.option("--subspace NAME", "Vote in original, pca, lda, nlda or all."),
 ) -> None:
     """Measure identification, verification and the open set on photos sorted by person."""
-    from facehull.core.ranking import RankingSettings
-    from facehull.research.evaluate import Evaluation, save_reports
-    from facehull.research.systems import BASELINES, systems_asked
+    from facehull.research.systems import BASELINES
 
     results = call.results(["protocol", "system", "figure", "%", "95% interval"])
-    options = Options(**call.options)
-    default = [] if exemplars or subspace else ["ranking" if options.model else "hull"]
-    systems = systems_asked([*(method or default), *(BASELINES if baselines else ())], exemplars or (), subspace or ())
-    evaluation = Evaluation(options, systems, train, not no_labels, RankingSettings(archetypes, selector, alpha))
-    reports = evaluation.on_pairs(folder, pairs) if pairs else evaluation.on_folder(folder, probe, enrol)
-    say_problems(evaluation.unreadable, "Cannot read ")
+    default = [] if exemplars or subspace else ["ranking" if call.options["model"] else "hull"]
+    done = facehull.evaluate(
+        folder,
+        methods=[*(method or default), *(BASELINES if baselines else ())],
+        probe=probe,
+        enrol=enrol,
+        train=train,
+        pairs=pairs,
+        out=out,
+        supervised=not no_labels,
+        archetypes=archetypes,
+        selector=selector,
+        alpha=alpha,
+        exemplars=exemplars or (),
+        subspace=subspace or (),
+        **call.options,
+    )
+    say_problems(done.unreadable, "Cannot read ")
+    reports = done.reports
     with results:
-        rows = [
-            [protocol.replace("_", " "), system, label, *_percent(figures[key])]
-            for protocol, report in reports.items()
-            for key, label in _FIGURES[protocol].items()
-            for system, figures in report.items()
-        ]
-        results.add({protocol: _without_answers(report) for protocol, report in reports.items()}, *rows)
+        results.add({protocol: _without_answers(report) for protocol, report in reports.items()}, *done.rows())
     say(f"Counted {'; '.join(_counted(protocol, report) for protocol, report in reports.items() if report)}.")
     if reports.get("open_set"):
         say('Open-set thresholds were set afterwards, on these strangers. Only "hull, as shipped" set its own before.')
     if out:
-        given = {"folder": folder, "probe": probe, "pairs": pairs, "enrol": enrol}
-        save_reports(reports, given | evaluation.settings(), out)
         say(f"Wrote results.json and the plots to {out}.")
-    finish(evaluation.unreadable)
+    finish(done.unreadable)
 
 
 @commands.add("engine", "aligned", "jobs", *o.GALLERY)
@@ -137,9 +130,3 @@ def _counted(protocol: str, report: dict[str, Any]) -> str:
     number = count(figures["pairs"], "pair") if "pairs" in figures else count(figures["probes"], "probe")
     strangers = f", {figures['strangers']} of them strangers" if "strangers" in figures else ""
     return f"{number} for {protocol.replace('open_set', 'the open set')}{strangers}"
-
-
-def _percent(figure: Any) -> list[object]:
-    if not isinstance(figure, dict):
-        return [round(100 * figure, 2), None]
-    return [round(100 * figure["value"], 2), f"{100 * figure['low']:.2f} to {100 * figure['high']:.2f}"]

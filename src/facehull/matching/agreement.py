@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
-from facehull.core.likeness import at_unit_length, likeness
+from facehull.core.likeness import at_unit_length, directions_of, likeness, looks_of
 from facehull.core.samples import evenly_spaced, group_rows
 from facehull.matching.candidates import Candidate, dominant
 from facehull.matching.grouping import Linkage, group_directions
@@ -56,11 +56,12 @@ def shows_several_people(directions: Matrix, population: Population) -> bool:
 def find_strays(directions: Matrix, in_profile: Indices, trusted: Indices, population: Population) -> Indices:
     """Which files show someone other than most do. `directions` has one row for each file.
 
-    Nothing is a stray without a majority to compare it with, or with a descriptor too weak to tell.
+    Nothing is a stray without a majority to compare it with, or with a descriptor too weak to tell. Cautions play
+    no part: they are reasons to doubt a likeness, and none to doubt the user.
     """
     if len(directions) < 3 or not population.tells_people_apart:
         return np.zeros(len(directions), bool)
-    directions = at_unit_length(directions)
+    directions = directions_of(looks_of(at_unit_length(directions)))
     core = trusted | (np.arange(len(directions)) == likeness(directions, directions.sum(0)).argmax())
     core = _grown(core, np.arange(len(core)), directions, in_profile, population, directions, np.zeros(len(core)))
     return ~core if core.sum() > len(core) / 2 else np.zeros(len(directions), bool)

@@ -27,7 +27,7 @@ CLEARLY = 1.5
 """In spreads above the threshold: the same person beyond doubt, even twice in one picture."""
 TWIN_DEVIATIONS = 3.2
 """Two people whose faces are this alike on average are taken for one person under two names."""
-_MANY_FACES = 500
+_MANY_FACES, _FEW_PEOPLE = 500, 4
 _NORMAL = NormalDist()
 
 
@@ -109,6 +109,7 @@ def calibrate(evidence: Evidence, population: Population | None) -> Strangers:
     if population.kinds:  # They, and each person's own threshold, have answered much of what sets a gallery apart.
         shift, trust = LEFT_OF_A_STUDIO * shift, TRUST_IN_SPREAD * trust
         faces_each = len(scores) / max(2 * pair_count, 1)
+        headroom *= min(people / _FEW_PEOPLE, 1)  # With fewer, what is uncertain outweighs it.
         headroom += float(np.interp(faces_each, (5, 20), (0, FOR_MANY_FACES)))
         seen = Strangers(max(seen.location, population.beyond_strangers(LOWEST)), seen.spread)
     # Galleries lie between the public at large and one studio.

@@ -1,144 +1,143 @@
-"""Evaluating systems on a folder of people."""
+"""`facehull.evaluate`: what a caller may give it, and what comes back."""
 
-import importlib.metadata
-import json
-import platform
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from facehull import __version__
 from facehull.core.ranking import RankingSettings
-from facehull.core.samples import group_rows
-from facehull.errors import UnreadableError, UsageError
-from facehull.files import write_file
-from facehull.library.session import model_of, setup_of
-from facehull.media.sources import Item, items_of
-from facehull.options import Options
-from facehull.research import protocols
-from facehull.research.face_set import FaceSet, read_face_set
-from facehull.research.pairs import draw_pairs, read_pairs
+from facehull.errors import UsageError
+from facehull.library.session import setup_of
+from facehull.options import Options, PathLike
+from facehull.research.evaluation import Evaluation, Faces, save_reports
+from facehull.research.face_set import FaceSet
+from facehull.research.features import face_set_from
+from facehull.research.own_estimators import checked
 from facehull.research.protocols import Report
-from facehull.research.systems import Learner, is_product
+from facehull.research.systems import SYSTEMS, Learner, is_product, systems_asked
 from facehull.results import Problem
-from facehull.scanning.scanner import Workers
-from facehull.vision.descriptors import PLAIN_DESCRIPTORS
 from facehull.vision.engine import load_engine_asked
-from facehull.vision.runtime import precision
 
-_PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "openvino", "opencv-contrib-python-headless", "pillow", "av")
-
-
-class Evaluation:
-    """`unreadable` gathers the files that had to be left out."""
-
-    def __init__(
-        self, options: Options, systems: list[str], train: Path | None, labels: bool, settings: RankingSettings
-    ) -> None:
-        self.systems, self._workers = list(dict.fromkeys(systems)), Workers.of(options)
-        self.engine = load_engine_asked(setup_of(options), self._workers.progress)
-        self.unreadable: list[Problem] = []
-        self._train, self._labels, self._rate = train, labels, options.rate_or()
-        self._learner = Learner(self.engine, settings=settings, jobs=self._workers.jobs)
-        self._model = None
-        if options.model:
-            trained, digest = model_of(options, self.engine.descriptor.identity)
-            self._learner, self._model = replace(self._learner, model=trained.ranking), f"{options.model} {digest}"
-
-    def on_pairs(self, folder: Path, pairs_file: Path) -> dict[str, Report]:
-        items, pairs = read_pairs(pairs_file, _items(folder))
-        learner, faces = self._trained_learner(), self._read(items)
-        if len(faces) != len(items):
-            causes = "; ".join(f"{each.source}: {each.cause}" for each in self.unreadable[:3])
-            raise UnreadableError(causes or "pairs must name photos, not clips")
-        return {"verification": protocols.verification(learner, self.systems, faces, pairs)}
-
-    def on_folder(self, folder: Path, probe_folder: Path | None, enrol: int | None) -> dict[str, Report]:
-        """Enrol `folder` and probe with `probe_folder`, or else split each person's files between the two."""
-        gallery = self._read(_people(folder), crops=any(map(is_product, self.systems)))
-        probes = self._read(_people(probe_folder)) if probe_folder else None
-        if probes is None or enrol is not None:
-            first = _first_files(gallery, enrol)
-            gallery, probes = gallery.rows(first), probes or gallery.rows(~first)
-        people = np.unique(gallery.with_faces().names)
-        if len(people) < 2 or not np.isin(probes.names, people).any():
-            raise UsageError("evaluation needs two or more people, and photos of them left to probe with")
-        learner = self._trained_learner()
-        self._workers.report("Evaluating", 0, 3)
-        reports = {"identification": protocols.identification(learner, self.systems, gallery, probes)}
-        self._workers.report("Evaluating", 1, 3)
-        if pairs := draw_pairs((files := probes.one_a_file()).labels):
-            trained = learner.on_gallery(gallery.with_faces())
-            reports["verification"] = protocols.verification(trained, self.systems, files, pairs)
-        self._workers.report("Evaluating", 2, 3)
-        if np.isin(probes.names, gallery.names).all():
-            gallery = gallery.rows(np.isin(gallery.names, people[: (len(people) + 1) // 2]))
-        if 0 < np.isin(probes.names, gallery.names).sum() < len(probes):
-            reports["open_set"] = protocols.open_set(learner, self.systems, gallery, probes, self._rate)
-        return reports
-
-    def settings(self) -> dict[str, Any]:
-        """Those that were in force, whether given or not."""
-        setup = self.engine.setup
-        return {
-            "stranger_rate": self._rate,
-            "systems": self.systems,
-            "engine": setup.engine,
-            "descriptor": self.engine.descriptor.identity,
-            "aligned": setup.aligned,
-            "precision": precision() if setup.engine == "neural" or setup.descriptor not in PLAIN_DESCRIPTORS else None,
-            "train": self._train,
-            "labels": self._labels,
-            "model": self._model,
-            **asdict(self._learner.settings),
-        }
-
-    def _trained_learner(self) -> Learner:
-        if self._train is None:
-            return self._learner
-        faces = self._read(_items(self._train)).with_faces()
-        labelled = self._labels and len(np.unique(faces.names)) > 1
-        return replace(self._learner, descriptors=faces.descriptors, labels=faces.labels if labelled else None)
-
-    def _read(self, items: Sequence[Item], crops: bool = False) -> FaceSet:
-        faces = read_face_set(items, self.engine, self._workers, crops=crops).required()
-        self.unreadable += faces.unreadable
-        return faces
+_FIGURES = {
+    "identification": {"rank_1": "rank 1", "rank_5": "rank 5"},
+    "verification": {"accuracy": "accuracy", "eer": "equal error rate"},
+    "open_set": {
+        "known_right": "known, named right",
+        "known_misnamed": "known, misnamed",
+        "strangers_named": "strangers named",
+    },
+}
+_FOR_PICTURES = ("engine", "descriptor", "model", "models", "network", "aligned")
 
 
-def save_reports(reports: dict[str, Report], settings: dict[str, Any], folder: Path) -> None:
-    """`results.json`, with all that is needed to repeat them, and a plot for each protocol."""
-    versions = {"facehull": __version__, "python": platform.python_version()}
-    versions |= {package: importlib.metadata.version(package) for package in _PACKAGES}
-    content = json.dumps(reports | {"settings": settings, "versions": versions}, default=str)
-    write_file(folder / "results.json", content.encode())
-    from facehull.research.plots import plot_reports
+@dataclass(frozen=True)
+class Evaluated:
+    reports: dict[str, Report] = field(repr=False)
+    """For each protocol that could be run, each method's figures, curves and answers."""
+    settings: dict[str, Any]
+    unreadable: tuple[Problem, ...]
 
-    plot_reports(reports, folder)
-
-
-def _items(folder: Path) -> list[Item]:
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder")
-    return list(items_of(folder))
+    def rows(self) -> Iterator[tuple[str, str, str, float, str | None]]:
+        """The protocol, the method, the figure's name, its value in %, and its 95% interval."""
+        for protocol, report in self.reports.items():
+            for key, label in _FIGURES[protocol].items():
+                for system, figures in report.items():
+                    yield protocol.replace("_", " "), system, label, *_percent(figures[key])
 
 
-def _people(folder: Path) -> list[Item]:
-    items = [item for item in _items(folder) if len(item.below) > 1]
-    if not items:
-        raise UsageError(f"{folder} needs one sub-folder of photos for each person")
-    return items
+def evaluate(
+    people: Any,
+    labels: Any = None,
+    *,
+    methods: Any = None,
+    sets: Any = None,
+    probe: Any = None,
+    enrol: int | None = None,
+    train: Any = None,
+    pairs: PathLike | None = None,
+    out: PathLike | None = None,
+    supervised: bool = True,
+    archetypes: int | None = None,
+    selector: str = "seek",
+    alpha: float | None = None,
+    exemplars: str | Sequence[str] = (),
+    subspace: str | Sequence[str] = (),
+    **options: Any,
+) -> Evaluated:
+    """Measure identification, verification and the open set.
+
+    `people` is a folder with a sub-folder for each person, or an array of features with their `labels`. `methods` are
+    names and scikit-learn estimators. docs/python.md describes the rest, and the keywords are those of `Options`.
+    """
+    chosen, (names, estimators) = Options(**options).without("method"), _methods(methods)
+    default = [] if exemplars or subspace or estimators else ["ranking" if chosen.model else "hull"]
+    systems = [*systems_asked(names or default, _listed(exemplars), _listed(subspace)), *estimators]
+    if _is_folder(people) != (labels is None) or (_is_folder(people) and sets is not None):
+        raise UsageError("give a folder with a sub-folder for each person, or else features and their labels")
+    enrolled = Path(people).expanduser() if labels is None else face_set_from("row", people, labels, sets)
+    probes, training = (_like(enrolled, *each) for each in (("probe", probe), ("train", train)))
+    if isinstance(enrolled, FaceSet):
+        chosen.without(*_FOR_PICTURES)
+    engine = load_engine_asked(setup_of(chosen), chosen.progress) if labels is None else None
+    settings = RankingSettings(archetypes, selector, alpha)
+    learner = Learner(engine, settings=settings, jobs=chosen.jobs, estimators=estimators)
+    evaluation = Evaluation(chosen, learner, systems, training, supervised)
+    if pairs is None:
+        reports = evaluation.on_people(enrolled, probes, enrol)
+    elif isinstance(enrolled, Path):
+        reports = evaluation.on_pairs(enrolled, Path(pairs).expanduser())
+    else:
+        raise UsageError("a file of pairs names photos, so it needs a folder and not features")
+    given = {"folder": enrolled, "probe": probes, "pairs": pairs} if labels is None else {}
+    done = Evaluated(reports, given | {"enrol": enrol} | evaluation.settings(), tuple(evaluation.unreadable))
+    if out is not None:
+        save_reports(reports, done.settings, Path(out).expanduser())
+    return done
 
 
-def _first_files(faces: FaceSet, count: int | None) -> np.ndarray:
-    """Each person's first `count` files, by default half of them. A clip's frames stay together."""
-    if count is not None and count < 1:
-        raise UsageError(f"at least one photo of each person must be enrolled, not {count}")
-    first = np.zeros(len(faces), bool)
-    for rows in group_rows(faces.names):
-        files = list(dict.fromkeys(faces.sources[rows].tolist()))
-        first[rows] = np.isin(faces.sources[rows], files[: count or (len(files) + 1) // 2])
-    return first
+def _methods(given: Any) -> tuple[list[str], dict[str, Any]]:
+    """facehull's own, and the caller's by their names."""
+    names, estimators = [], {}
+    for method in _listed(given):
+        if isinstance(method, str):
+            names.append(method)
+            continue
+        for name, estimator in method.items() if isinstance(method, Mapping) else [(type(method).__name__, method)]:
+            if name in estimators or name in SYSTEMS or is_product(str(name)):
+                raise UsageError(f"two methods are called {name!r}; give yours as {{name: estimator}}, under another")
+            estimators[str(name)] = checked(estimator)
+    return names, estimators
+
+
+def _like(enrolled: Faces, what: str, given: Any) -> Faces | None:
+    if given is None:
+        return None
+    if _is_folder(given) != isinstance(enrolled, Path):
+        raise UsageError(f"{what} must be a folder if the people are, and else a tuple of features and labels")
+    if isinstance(enrolled, Path):
+        return Path(given).expanduser()
+    if not (isinstance(given, tuple) and 2 <= len(given) <= 3):
+        given = (given,) if what == "train" else None
+    if given is None:
+        raise UsageError("probe must be a tuple of features and labels, and perhaps their sets")
+    faces = face_set_from(what, *given)
+    if (shape := faces.descriptors.shape[1:]) != enrolled.descriptors.shape[1:]:
+        raise UsageError(
+            f"the rows of {what} have the shape {shape}, and the people's {enrolled.descriptors.shape[1:]}"
+        )
+    return faces
+
+
+def _is_folder(given: Any) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+
+
+def _percent(figure: Any) -> tuple[float, str | None]:
+    if not isinstance(figure, dict):
+        return round(100 * figure, 2), None
+    return round(100 * figure["value"], 2), f"{100 * figure['low']:.2f} to {100 * figure['high']:.2f}"

@@ -20,6 +20,7 @@ from facehull.library.recognition.identify import thinned_set
 from facehull.library.session import Session
 from facehull.library.snapshot import faces_in_use
 from facehull.matching.choosers import RankingChooser, VoteChooser
+from facehull.matching.in_memory import matcher_of
 from facehull.matching.matcher import Matcher, pooled
 from facehull.media.sources import Item
 from facehull.options import Options, Setup
@@ -27,6 +28,7 @@ from facehull.research.face_set import FaceSet
 from facehull.results import NothingEnrolledError
 from facehull.store.database import Database
 from facehull.store.files import Content
+from facehull.vision.population import Population
 
 _STEP = 1e-6
 
@@ -52,6 +54,14 @@ class Product:
                 raise UsageError("none of the gallery's faces can be enrolled")
             in_use = database.read(faces_in_use, session.population(), session.settings())
         return cls(snapshot.matcher, {person: int(name) for person, name in snapshot.names.items()}, in_use)
+
+    @classmethod
+    def of_features(cls, gallery: FaceSet, population: Population) -> "Product":
+        """They have no pictures, so all are enrolled as they are."""
+        matcher, labels = matcher_of(gallery.descriptors, gallery.labels, population), gallery.labels
+        return cls(
+            matcher, {label: label for label in labels.tolist()}, (gallery.descriptors, labels, np.arange(len(labels)))
+        )
 
     def voting(self, selector: str, space: str) -> "Product":
         chooser = VoteChooser.learn(*self.in_use, space, partial(select_exemplars, selector=selector))

@@ -13,6 +13,7 @@ from facehull.research import metrics
 from facehull.research.face_set import FaceSet
 from facehull.research.pairs import Pairs
 from facehull.research.systems import Learner
+from facehull.vision.engine import Engine
 
 Report = dict[str, dict[str, Any]]
 """For each system, its figures and curves."""
@@ -60,13 +61,14 @@ def open_set(learner: Learner, systems: list[str], gallery: FaceSet, probes: Fac
     Each system gets the threshold, set afterwards, that names `rate` of them. The row "hull, as shipped" uses the
     threshold that a gallery sets for itself beforehand.
     """
+    systems = list(filter(learner.has_threshold, systems))
     scores, files, truth = _scores(learner, systems, enrolled := gallery.with_faces(), probes)
     known = np.isin(files.names, gallery.names)
     report: Report = {}
     for system, matrix in scores.items():
         best, right = np.where(files.found, matrix.max(1), -np.inf), matrix.argmax(1) == truth
         thresholds = {system: metrics.threshold_for(best[~known], rate)}
-        if system == "hull":
+        if system == "hull" and isinstance(learner.engine, Engine):
             thresholds["hull, as shipped"] = Judge(learner.product(enrolled).matcher, {}, rate).scale.bar()
         for row, threshold in thresholds.items():
             named = best > threshold

@@ -1,8 +1,9 @@
-"""The systems that can be evaluated: facehull's three methods, and the ranking paper's baselines."""
+"""The systems that can be evaluated: facehull's three methods, the ranking paper's baselines, and a caller's own."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from facehull.matching.choosers import archetypes_for_gallery
 from facehull.matching.roster import Roster, template_of
 from facehull.options import METHODS
 from facehull.research.face_set import FaceSet
+from facehull.research.features import OwnFeatures
+from facehull.research.own_estimators import class_scores, embedding, gives_scores, is_classifier
 from facehull.research.pairs import Pairs
 from facehull.research.product import Product
 from facehull.research.sparse_coding import sparse_representation
@@ -37,16 +40,20 @@ Reduction = Callable[[Matrix, Matrix], Matrix]
 class Learner:
     """What the systems may learn from."""
 
-    engine: Engine
+    engine: Engine | OwnFeatures | None
+    """None while a caller's features have yet to be measured."""
     descriptors: Matrix | None = None
     labels: Indices | None = None
     settings: RankingSettings = RankingSettings()  # noqa: RUF009 - It is frozen.
     model: RankingModel | None = None
     jobs: int | None = None
     learns_from_gallery: bool = False
+    estimators: Mapping[str, Any] = field(default_factory=dict)
+    """The caller's own systems, by their names."""
 
     @property
     def population(self) -> Population:
+        assert self.engine
         return self.engine.population
 
     def on_gallery(self, gallery: FaceSet) -> "Learner":
@@ -59,7 +66,7 @@ class Learner:
         """Files x people for each system. A baseline scores a clip by the mean of its frames."""
         files, people = probes.files(), group_rows(gallery.labels)
         baselines = [system for system in systems if not is_product(system)]
-        by_frame = self._baseline_scores(baselines, gallery.descriptors, people, probes.descriptors)
+        by_frame = self._baseline_scores(baselines, gallery, probes.descriptors)
         scores = {system: np.array([each[rows].mean(0) for rows in files]) for system, each in by_frame.items()}
         if len(baselines) < len(systems):
             product, sets = self.product(gallery), [probes.descriptors[rows] for rows in files]
@@ -68,7 +75,15 @@ class Learner:
         return {system: scores[system] for system in systems}
 
     def product(self, gallery: FaceSet) -> Product:
+        if not isinstance(self.engine, Engine):
+            return Product.of_features(gallery, self.population)
         return _enrolled(gallery, self.engine.setup)
+
+    def has_threshold(self, system: str) -> bool:
+        return system not in self.estimators or gives_scores(self.estimators[system])
+
+    def _is_classifier(self, system: str) -> bool:
+        return system in self.estimators and is_classifier(self.estimators[system])
 
     def _with_method(self, product: Product, system: str) -> Product:
         if system == "ranking":
@@ -84,11 +99,10 @@ class Learner:
     def _gallery_settings(self, labels: Indices) -> RankingSettings:
         return replace(self.settings, archetypes=self.settings.archetypes or archetypes_for_gallery(labels))
 
-    def _baseline_scores(
-        self, systems: list[str], gallery: Matrix, people: list[Indices], probes: Matrix
-    ) -> dict[str, Matrix]:
+    def _baseline_scores(self, systems: list[str], faces: FaceSet, probes: Matrix) -> dict[str, Matrix]:
+        gallery, people = faces.descriptors, group_rows(faces.labels)
         by_photo = self._products(
-            [system for system in systems if system not in ("whitened", "src")],
+            [system for system in systems if system not in ("whitened", "src") and not self._is_classifier(system)],
             np.concatenate([gallery, probes]),
             lambda one, other: one[len(gallery) :] @ other[: len(gallery)].T,
         )
@@ -100,11 +114,13 @@ class Learner:
         if "src" in systems:
             known, asked = (unit_rows(self._components(side)) for side in (gallery, probes))
             scores["src"] = sparse_representation(known, people, asked)
+        for system in filter(self._is_classifier, systems):
+            scores[system] = class_scores(self.estimators[system], _flat(gallery), faces.labels, _flat(probes))
         return scores
 
     def compare(self, systems: list[str], descriptors: Matrix, pairs: Pairs) -> dict[str, Matrix]:
         """A score for each pair, for each system that can compare two faces."""
-        able = [system for system in systems if not system.startswith(("vote", "src"))]
+        able = [system for system in systems if not (_only_identifies(system) or self._is_classifier(system))]
         return self._products(able, descriptors, lambda one, other: np.vecdot(one[pairs.first], other[pairs.second]))
 
     def _products(self, systems: list[str], descriptors: Matrix, reduce: Reduction) -> dict[str, Matrix]:
@@ -114,6 +130,7 @@ class Learner:
             "eigenfaces": lambda: self._components(descriptors),
             "fisherfaces": lambda: self._discriminants(descriptors),
         }
+        embeddings |= {system: partial(self._transformed, system, descriptors) for system in self.estimators}
         rows = ((system, unit_rows(embeddings[system]())) for system in systems if system in embeddings)
         products = {system: reduce(each, each) for system, each in rows}
         if "hull" in systems:
@@ -147,6 +164,9 @@ class Learner:
             basic, ranked, total = basic + block_basic / count, ranked + weight * block_ranked, total + weight
         return np.asarray(basic), np.asarray(ranked) / total
 
+    def _transformed(self, system: str, descriptors: Matrix) -> Matrix:
+        return embedding(self.estimators[system], _flat(self._training(system)), self.labels)(_flat(descriptors))
+
     def _training(self, system: str) -> Matrix:
         if self.descriptors is None:
             raise UsageError(f"{system} has to learn from other faces than it is tested on; name a folder with --train")
@@ -173,7 +193,11 @@ class Learner:
 
 
 def is_product(system: str) -> bool:
-    return system.startswith(METHODS)
+    return system in METHODS or system.startswith("vote: ")
+
+
+def _only_identifies(system: str) -> bool:
+    return system.partition(": ")[0] in ("vote", "src")
 
 
 def systems_asked(methods: Sequence[str], selectors: Sequence[str], spaces: Sequence[str]) -> list[str]:

@@ -20,8 +20,8 @@ _TAIL = 1.85
 """How sharply, for each spread, the measure of crowding prefers the strangers who are most alike."""
 _USUAL, _FAR = 0.2, 0.5
 """Quantiles of the faces, by their kinds' crowding or by the lengths of their local means."""
-OTHER_SOURCES = 2.25
-"""Held-out people still come from the cohort's own sources. Others need this many times what they are measured to."""
+_ALLOWANCE = 2.8
+"""How many times its measured crowding a far kind is expected to gain in a source of its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ def fit_kinds(cohort: Cohort, population: Population) -> tuple[Population, list[
     lengths, members = np.vecdot(kinds.means, kinds.means), posteriors[cohort.flaws == 0]
     usual, far = np.quantile(members @ lengths, (_USUAL, _FAR))
     farness = ((lengths - usual) / (far - usual + 1e-6)).clip(0, 1)
-    allowance = OTHER_SOURCES * np.average(kind_excess.clip(0), weights=members.sum(0) * farness + 1e-9)
+    allowance = _ALLOWANCE * np.average(kind_excess.clip(0), weights=members.sum(0) * farness + 1e-9)
     kind_excess = np.maximum(kind_excess, FAR_EXCESS * farness)
 
     def finished(kinds: Kinds) -> Kinds:

@@ -11,10 +11,9 @@ from numpy.random import Generator
 from facehull.arrays import Indices, Mask, Matrix
 from facehull.core.likeness import likeness
 from facehull.core.samples import evenly_spaced, group_rows
-from facehull.matching.calibration import learn_thresholds, sample_rows
-from facehull.matching.fitting.kinds import OTHER_SOURCES, Fold, excess_for_flaws
+from facehull.matching.fitting.kinds import Fold, excess_for_flaws
 from facehull.matching.grouping import FALSE_LINKS, Linkage
-from facehull.matching.roster import Roster, template_of
+from facehull.matching.in_memory import matcher_of_directions
 from facehull.options import STRANGER_RATE
 from facehull.vision.population import Population
 
@@ -22,8 +21,9 @@ SHAPES = ((4, 12), (15, 0), (40, 0))
 """Of a gallery: its people of one kind, and of any."""
 FALSE_TRACKS = 1e-4
 """The share of strangers who would continue each other's tracks."""
-_MOST_FOR_OTHER_SOURCES = 0.4
-"""In spreads."""
+_ALLOWANCE_SPENT, _OTHER_SOURCES, _MOST_FOR_OTHER_SOURCES = 0.8, 2.5, 0.4
+"""Held-out people still come from the cohort's own sources. So they are tried with only this share of the allowance,
+and others get so many times their headroom, but no more than so many spreads above it."""
 _UNCERTAINTY = 5.0
 """In spreads: more headroom, over the root of the number of people."""
 _ROUNDS = 2
@@ -37,7 +37,7 @@ def with_margins(population: Population, folds: list[Fold]) -> Population:
     for _ in range(_ROUNDS):
         needed = _needed(population, folds, by_flaw)
         population, folds = _more_cautious(population, folds, {flaw: each - headroom for flaw, each in needed.items()})
-    with_other_sources = min(OTHER_SOURCES * headroom, headroom + _MOST_FOR_OTHER_SOURCES)
+    with_other_sources = min(_OTHER_SOURCES * headroom, headroom + _MOST_FOR_OTHER_SOURCES)
     uncertain = min(_UNCERTAINTY / np.sqrt(sum(fold.cohort.head_count for fold in folds)), 1)
     grouping, tracking = np.mean([_pair_levels(replace(population, kinds=fold.kinds), fold) for fold in folds], axis=0)
     margins = {
@@ -63,8 +63,9 @@ def _more_cautious(
 def _needed(population: Population, folds: list[Fold], kinds: list[dict[int, Mask]]) -> dict[int, float]:
     """The headroom for each kind that has enough faces. `kinds` has their rows in each fold."""
     random, over = np.random.default_rng(0), defaultdict[int, list[float]](list)
+    spent = _ALLOWANCE_SPENT * population.allowance
     for fold, own in zip(folds, kinds, strict=True):
-        held_out, cohort = replace(population, kinds=fold.kinds, headroom=0.0), fold.cohort
+        held_out, cohort = replace(population, kinds=fold.kinds, headroom=0.0, allowance=spent), fold.cohort
         directions = held_out.directions(cohort.descriptors)
         for (kind, rows), is_loose in product(own.items(), np.unique(cohort.is_loose)):
             alike = cohort.is_loose == is_loose
@@ -111,13 +112,10 @@ def _galleries(fold: Fold, of_kind: Mask, anyone: Mask, random: Generator) -> It
 
 def try_gallery(enrolled: list[Matrix], probes: Matrix, population: Population) -> tuple[Indices, Matrix]:
     """Each probe's best person, and by how many spreads it passes the threshold of a gallery of these directions."""
-    templates = {person: template_of(own, np.arange(len(own))) for person, own in enumerate(enrolled)}
-    people, means = np.arange(len(enrolled)), np.array([template.mean for template in templates.values()])
-    sample = sample_rows(owners := np.repeat(people, list(map(len, enrolled))))
-    thresholds = learn_thresholds(np.vstack(enrolled)[sample], owners[sample], templates, population)
-    scores = Roster(templates, own=thresholds.own(population, people, means)).likeness(probes)
-    bar = thresholds.strangers.threshold(STRANGER_RATE, len(people))
-    return scores.argmax(1), (scores.max(1) - bar) / thresholds.strangers.spread
+    people = np.arange(len(enrolled))
+    matcher = matcher_of_directions(np.vstack(enrolled), np.repeat(people, list(map(len, enrolled))), population)
+    scores, strangers = matcher.directory.roster(people).likeness(probes), matcher.strangers
+    return scores.argmax(1), (scores.max(1) - strangers.threshold(STRANGER_RATE, len(people))) / strangers.spread
 
 
 def _pair_levels(population: Population, fold: Fold) -> tuple[float, float]:
