@@ -122,5 +122,7 @@ def run_released(version, program, folder):
         pytest.skip(NO_HISTORY)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as source:
         source.extractall(folder, filter="data")
+    for module in (folder / "src").rglob("*.py"):  # PyAV has since dropped this keyword.
+        module.write_text(module.read_text("utf-8").replace(', metadata_errors="replace"', ""), "utf-8")
     environment = os.environ | {"PYTHONPATH": str(folder / "src")}
     return json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=folder, env=environment))
