@@ -37,7 +37,7 @@ def examples(language, *pages):
 
 def steady(output):
     """Boxes, scores and the choice of a group's example vary with the processor."""
-    output = re.sub(r"(?m)box( \d+){4}|\d+\.\d+%?|(?<=\d) +\S+\.jpg$", "", output)
+    output = re.sub(r"(?m)box( \d+){4}|-?\d+\.\d+%?|(?<=\d) +\S+\.jpg$", "", output)
     return [line.split() for line in output.splitlines()]
 
 
