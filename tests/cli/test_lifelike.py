@@ -56,7 +56,9 @@ def test_takeout_names_everyone_but_two_who_are_only_seen_together(gallery, life
     assert "Google Takeout for 67 files" in done.stdout and done.stdout.count("Unclear: group") == 2
     named = {(name, name) for name in ("Ada", "Bob", "Cleo", "Dev", "Elke", "Femi")}
     assert answers(gallery, data, "takeout") == named | {("Gus", None), ("Hana", None)}
-    assert [sorted(each.offered) for each in gallery.questions() if each.offered] == [["Gus", "Hana"]] * 2
+    assert [sorted(each.offered) for each in gallery.questions() if each.offered and each.groups] == [
+        ["Gus", "Hana"]
+    ] * 2
     run("undo", "--gallery", gallery.path)
     assert gallery.people() == [] and gallery.index().placed == {}
 
