@@ -25,6 +25,7 @@ PASSED_OVER = ("mislabelled", "pose-open", "Pointing'04 frames", "profiles in th
 CONSTANTS = {
     "short local means left in": (kinds, "SLIGHT_MEAN", 1e-6),
     "the nearest exemplar": (roster, "NEAREST_SHARE", 0),
+    "a close match with one exemplar": (roster, "RARE_LOOK", np.inf),
     "more for close neighbours": (own_thresholds, "NEIGHBOUR_SHARE", 0),
     "more for one setting": (own_thresholds, "ONE_SETTING", 0),
     "the gallery's own spread": (strangers, "TRUST_IN_SPREAD", 0),

@@ -22,7 +22,9 @@ def test_likeness_is_the_cosine_less_the_product_of_cautions(seed, first, second
 
 def test_posteriors_are_the_softened_ones_of_the_mixture():
     random = np.random.default_rng(0)
-    mixture = Mixture(0.2 * random.normal(size=(3, 8)), np.array([0.05, 0.1, 0.2]), np.array([0.5, 0.3, 0.2]))
+    mixture = Mixture(
+        0.2 * random.normal(size=(3, 8)), np.array([0.05, 0.1, 0.2]), np.array([0.5, 0.3, 0.2]), np.empty((3, 0, 8))
+    )
     rows = unit_rows(random.normal(size=(6, 8)))
     parts = zip(mixture.means, mixture.variances, mixture.weights, strict=True)
     slow = np.array([weight * multivariate_normal(mean, variance).pdf(rows) for mean, variance, weight in parts]).T

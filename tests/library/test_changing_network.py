@@ -30,7 +30,7 @@ def library(models, orl, tmp_path, monkeypatch):
         gallery.index(tmp_path / "album")
         gallery.name("Ada", groups=faces_in(gallery)["0-0"].group)
         gallery.name("Bob", groups=faces_in(gallery)["1-0"].group)
-        gallery.reject("Ada", faces_in(gallery)["0-4"].id)
+        gallery.reject("Ada", faces=faces_in(gallery)["0-4"].id)
         yield gallery
 
 

@@ -76,11 +76,12 @@ def test_the_margins_rise_with_what_held_out_people_need():
     def fitted(faces, labels):
         return fit_network(fit_plain(Cohort.of(faces, labels)), Cohort.of(faces, labels))
 
-    faces, labels = people(500, 2, 12)
-    kin = unit_rows(np.random.default_rng(0).normal(size=(100, 128)))[labels % 100][:, None].astype(np.float32)
-    unrelated, related = fitted(faces, labels), fitted(unit_rows(faces + 0.55 * kin), labels)
+    faces, labels = people(500, 2, 12, alike=0.9)
+    kin = unit_rows(np.random.default_rng(0).normal(size=(250, 128)))[labels % 250][:, None].astype(np.float32)
+    unrelated, related = fitted(faces, labels), fitted(unit_rows(faces + kin), labels)
     assert unrelated.headroom < 0.5 and related.headroom > unrelated.headroom + 0.3
     assert related.tracking_level > unrelated.tracking_level + 0.3
+    assert related.grouping_margin > unrelated.grouping_margin + 0.3
 
 
 def test_who_can_be_trusted_to_be_strangers():

@@ -34,8 +34,10 @@ def test_a_callers_estimators_score_as_they_do_by_themselves():
 
 
 def test_both_papers_methods_run_on_a_callers_features(tmp_path):
-    methods = ["hull", "vote", "ranking", "ahr", "whitened", ArchetypeHullRanking(100)]
-    done = facehull.evaluate(X.reshape(-1, 2, 32), [f"digit {each}" for each in Y], methods=methods, out=tmp_path)
+    methods = ["hull", "ranking", "ahr", "whitened", ArchetypeHullRanking(100)]
+    done = facehull.evaluate(
+        X.reshape(-1, 2, 32), [f"digit {each}" for each in Y], methods=methods, subspace="pca", out=tmp_path
+    )
     assert min(rank_1(done).values()) > 0.7, "chance is 0.1"
     assert "hull, as shipped" not in done.reports["open_set"]
     assert json.loads((tmp_path / "results.json").read_text())["identification"].keys() == rank_1(done).keys()

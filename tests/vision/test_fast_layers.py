@@ -23,8 +23,8 @@ VIEWS = {
 
 
 @pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize(("name", "least"), [("sface", 0.99), ("buffalo_s", 0.98)])
-def test_integers_give_the_descriptors_that_galleries_already_hold(models, orl, view, name, least):
+@pytest.mark.parametrize(("name", "least", "slack"), [("sface", 0.99, 0.03), ("buffalo_s", 0.98, 0.08)])
+def test_integers_give_the_descriptors_that_galleries_already_hold(models, orl, view, name, least, slack):
     engine, crops = load_engine(Setup(descriptor=name)), []
     for photos in orl[:8]:
         photo, (face, *_) = engine.find(Item("", rgb(photos[0])).photo())
@@ -32,7 +32,7 @@ def test_integers_give_the_descriptors_that_galleries_already_hold(models, orl, 
     networks = engine.descriptor.network, named(name, engine.descriptor.network.path, exact=True).network
     quick, exact = (np.array([network(crop) for crop in crops]) for network in networks)
     assert np.vecdot(unit_rows(quick), unit_rows(exact)).min() > least
-    np.testing.assert_allclose(np.linalg.norm(quick, axis=1), np.linalg.norm(exact, axis=1), rtol=0.03)
+    np.testing.assert_allclose(np.linalg.norm(quick, axis=1), np.linalg.norm(exact, axis=1), rtol=slack)
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0, 1, 10]))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 _LISTED, _LEFT_OUT, _SOMEONE_ELSES = 3.0, -1.4, -3.0
 """The logarithm of the odds that a photo adds for a group to have a name: if it lists the name, if it does not, and if
 another face in it has the name. They follow from one name in four being left out, and one in 25 being wrong."""
-_LEAD = 4.0
-"""More than one photo gives, since any one may be wrong."""
+_LEAD, _LEAD_OVER_A_SWAP = 4.0, 5.0
+"""More than one photo gives, since any one may be wrong, or hold a face that was left out of its group."""
 _SHARE_OF_LEAD = 0.2
 """Where only one of two rivals would get a name, chance makes a lead that grows with their photos."""
 _PLAIN_PHOTOS, _SHARE_OF_NAME = 3, 1 / 3
@@ -49,7 +49,7 @@ class Placing:
     def unclear(self) -> dict[int, list[int]]:
         """For the subjects that are not spoken for, the names that may be theirs, the likeliest first."""
         return {
-            subject: [name for name, odds in ranked.most_common(_MOST_OFFERED) if 2 * odds >= max(ranked.values())]
+            subject: [name for name, odds in ranked.most_common(_MOST_OFFERED) if 3 * odds >= max(ranked.values())]
             for subject, ranked in self._odds.items()
             if subject not in self._held and ranked
         }
@@ -102,7 +102,7 @@ class Placing:
         for rival in (self._odds[other] for other, shared in company.items() if 2 * shared >= len(rows)):
             other_name, other_odds = _best_but(rival, name)
             swapped = rival[name] + _best_but(odds, name)[1]
-            if rival[name] and odds[name] + other_odds - swapped < (_LEAD if other_odds else alone):
+            if rival[name] and odds[name] + other_odds - swapped < (_LEAD_OVER_A_SWAP if other_odds else alone):
                 return False
             spoken_for |= {other_name} if other_odds else set()
         has_second = any(odds[name] - odds[other] < alone for other in odds.keys() - spoken_for)

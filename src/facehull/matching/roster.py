@@ -16,6 +16,8 @@ from facehull.matching.own_thresholds import OwnThresholds
 EXEMPLARS = 8
 NEAREST_SHARE = 0.4
 """How much of a likeness comes from the nearest exemplar; the rest comes from the person's mean."""
+RARE_LOOK = 1.25
+"""In spreads: a close match with one exemplar counts by itself, less this. So one photo can teach another age."""
 WHOLE_HULL_UP_TO = 150
 """People. A larger gallery solves the hull among a shortlist."""
 SHORTLIST = 16
@@ -63,11 +65,13 @@ class Roster:
         self._means = facing(space(means))
         sameness = np.array([each.sameness for each in templates.values()])
         self.offsets = own.offsets(self.people, means, sameness) if own else np.zeros(len(templates), np.float32)
+        self._rare_look = RARE_LOOK * own.spread if own else np.inf
 
     def likeness(self, vectors: Matrix) -> Matrix:
         """Faces x people. The mean resists a bad photo, and the nearest exemplar allows for a rare pose."""
         nearest = np.maximum.reduceat(vectors @ self._exemplars.T, self._starts, axis=1)
-        return NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T) - self.offsets
+        blended = NEAREST_SHARE * nearest + (1 - NEAREST_SHARE) * (vectors @ self._means.T)
+        return np.maximum(blended, nearest - self._rare_look) - self.offsets
 
     def reached_by(self, vectors: Matrix, bar: float, people: Indices | None = None) -> Indices:
         """Which of very many faces are this much like anyone, or like any of these `people`."""

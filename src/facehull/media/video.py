@@ -61,7 +61,7 @@ class Video(Clip):
                 raise UnreadableError("the video's codec is not supported")
             raise NotMediaError("sound only, not a video")
         self.stream = videos[0]
-        self.stream.thread_type, self.stream.thread_count = "AUTO", threads
+        self.stream.codec_context.thread_type, self.stream.codec_context.thread_count = "AUTO", threads
         self.start = (self.container.start_time or 0) / av.time_base
         self.duration = self.container.duration / av.time_base if self.container.duration else None
         self.rate = float(self.stream.guessed_rate or 25)
@@ -126,7 +126,7 @@ class Video(Clip):
         return self.container.format.name in ("mpegts", "mpeg")
 
     def frames_and_sound(self) -> Iterator[Any]:
-        _check_frame_size(self.stream.width or 1, self.stream.height or 1)
+        _check_frame_size(self.stream.codec_context.width or 1, self.stream.codec_context.height or 1)
         last: Frame | None = None
         reached, damage = 0.0, None
         try:

@@ -27,7 +27,8 @@ and others get so many times their headroom, but no more than so many spreads ab
 _UNCERTAINTY = 5.0
 """In spreads: more headroom, over the root of the number of people."""
 _ROUNDS = 2
-_DRAWS, _PHOTOS, _SHARE_OF_A_KIND, _FEWEST_TRIED = 6, 5, 0.06, 300
+_DRAWS, _PHOTOS, _FEWEST_TRIED = 6, 5, 300
+_SHARE_OF_A_KIND, _PEOPLE_OF_A_KIND = 0.06, 60
 
 
 def with_margins(population: Population, folds: list[Fold]) -> Population:
@@ -86,7 +87,8 @@ def _faces_by_kind(population: Population, fold: Fold) -> dict[int, Mask]:
     assert population.kinds
     clean, means = fold.cohort.flaws == 0, population.kinds.means
     nearness = np.where(clean, means @ population.centred(fold.cohort.descriptors).T, -np.inf)
-    least = np.quantile(nearness[:, clean], 1 - max(_SHARE_OF_A_KIND, 1 / len(means)), axis=1, keepdims=True)
+    share = np.clip(_PEOPLE_OF_A_KIND / fold.cohort.head_count, _SHARE_OF_A_KIND, 1)
+    least = np.quantile(nearness[:, clean], 1 - share, axis=1, keepdims=True)
     return dict(enumerate(nearness >= least))
 
 

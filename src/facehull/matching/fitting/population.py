@@ -13,13 +13,15 @@ from facehull.matching.fitting.kinds import Fold, fit_kinds
 from facehull.matching.fitting.margins import with_margins
 from facehull.matching.strangers import fit_scores
 from facehull.options import Progress
-from facehull.vision.population import Population
+from facehull.vision.population import RELIABLE_SEPARATION, Population
 
 FEWEST_PEOPLE = 10
 """With two photos each."""
 WEAKEST_SHARE = 0.02
 USUAL_STUDIO = 0.2
 """The cosine between strangers from one studio, where none is measured. SFace has 0.20, and buffalo_s 0.24."""
+_WIDEST_TAIL = 1.15
+"""Over the spread that most strangers have. A wider one comes from one person who was taken for two."""
 _ACTIVITY = "Calibrating"
 _MOST_PEOPLE, _PHOTOS = 1000, 3
 
@@ -64,7 +66,9 @@ def _measured(population: Population, parts: list[tuple[Population, Cohort]]) ->
         first, second = np.triu_indices(len(rows), 1)
         alike, same = likeness(directions, directions)[first, second], people[first] == people[second]
         own, others, heads = [*own, alike[same]], [*others, alike[~same]], heads + len(groups)
-    strangers = fit_scores(np.concatenate(others), heads * (heads - 1) // 2)
+    strangers, core = (fit_scores(np.concatenate(others), pairs) for pairs in (heads * (heads - 1) // 2, 0))
     # The mean was taken from these same people, which pushes them apart by 1 / (people - 1). Others will not be.
     location, same_location = strangers.location + 1 / (heads - 1), float(np.concatenate(own).mean())
-    return replace(population, pair_location=location, pair_spread=strangers.spread, same_location=same_location)
+    is_reliable = same_location - location >= RELIABLE_SEPARATION * core.spread
+    spread = min(strangers.spread, _WIDEST_TAIL * core.spread) if is_reliable else strangers.spread
+    return replace(population, pair_location=location, pair_spread=spread, same_location=same_location)
