@@ -73,7 +73,7 @@ def seen(gallery):
 
 def _look_of(letter):
     axis = ord(letter.lower()) - ord("a")
-    return _AXES[axis] if letter.islower() else 0.57 * _AXES[axis] + 0.82 * _AXES[25 - axis]
+    return _AXES[axis] if letter.islower() else 0.56 * _AXES[axis] + 0.828 * _AXES[25 - axis]
 
 
 def _random(text):

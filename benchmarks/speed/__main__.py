@@ -9,6 +9,7 @@ from facehull.vision.runtime import import_openvino, precision
 BESIDE_A_PEER = ("Work", "facehull", "Peer", "Peer's", "Ratio", "Notes")
 PARTS = (
     "photos",
+    "networks",
     "video",
     "startup",
     "formats",
