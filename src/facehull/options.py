@@ -75,9 +75,7 @@ class Options:
         resolve_jobs(self.jobs)
         if self.model and self.method not in (None, "ranking"):
             raise UsageError(f"a trained model is for the ranking method, not for {self.method}")
-        name = self.setup.completed().descriptor
-        if name in NETWORKS and (restriction := NETWORKS[name].restriction):
-            warnings.warn(f"{name}: {restriction}", LicenceWarning, stacklevel=1)
+        tell_licence(self.setup.completed().descriptor)
 
     @property
     def setup(self) -> Setup:
@@ -96,6 +94,11 @@ class Options:
         if given := [name for name in names if getattr(self, name) != getattr(Options, name)]:
             raise UsageError(f"{given[0]} has no meaning here; leave it out")
         return self
+
+
+def tell_licence(descriptor: str | None) -> None:
+    if descriptor in NETWORKS and (restriction := NETWORKS[descriptor].restriction):
+        warnings.warn(f"{descriptor}: {restriction}", LicenceWarning, stacklevel=1)
 
 
 def _network_named(given: PathLike | None) -> str | None:

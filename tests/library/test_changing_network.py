@@ -92,6 +92,7 @@ def test_an_interrupted_rebuild_leaves_the_library_usable_and_goes_on(library, o
 
     interrupt(library.path, 17, use_it)
     assert library.info().descriptor == "sface"
+    library.rebuild(stranger_rate=0.002)
     library.add("Cleo", orl[7][:3])
     steps = []
     with Gallery(
@@ -99,7 +100,7 @@ def test_an_interrupted_rebuild_leaves_the_library_usable_and_goes_on(library, o
     ) as again:
         again.rebuild()
     assert steps[0] == (11, 28) and steps[-1] == (28, 28), "of the 15 that were saved, five were Bob's"
-    assert library.info().descriptor == "buffalo_s"
+    assert (library.info().descriptor, library.info().stranger_rate) == ("buffalo_s", 0.002)
     assert [names(library, orl[person][5]) for person in (0, 1, 7)] == [["Ada"], [None], ["Cleo"]]
 
 
@@ -131,6 +132,12 @@ def test_rebuild_calibrates_an_unknown_network_on_the_library(models, data, tmp_
         strangers = [face.name for person in people[50:] for face in gallery.identify(person)]
     assert sum(known) >= 112 and len(strangers) > 390 and sum(map(bool, strangers)) <= 3
     assert facehull.verify(*sorted(people[60].iterdir())[:2], network=network).same
+
+
+def test_calibrate_names_what_is_wrong_with_its_folder(models, people_folder):
+    for folder, cause in (("nowhere", "not a folder"), ("p0", "one sub-folder"), (".", "10 or more people")):
+        with pytest.raises(facehull.UsageError, match=cause):
+            facehull.calibrate(people_folder / folder, "buffalo_s")
 
 
 def test_a_folder_that_describes_a_network_goes_before_the_name(models, tmp_path, monkeypatch, orl):

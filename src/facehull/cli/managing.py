@@ -117,9 +117,13 @@ def check(
 
 @commands.add(*o.GALLERY, *_REBUILT, "jobs")
 def rebuild(call: o.Call) -> None:
-    """Change the gallery's engine, descriptor, method or stranger rate. The originals are not needed."""
+    """Change the gallery's engine, network, method or stranger rate. The originals are not needed."""
     with call.open(**dict.fromkeys(_REBUILT)) as gallery:
-        gallery.rebuild(**{option: call.options[option] for option in _REBUILT})
+        try:
+            gallery.rebuild(**{option: call.options[option] for option in _REBUILT})
+        except KeyboardInterrupt:
+            say("Stopped. The gallery can be used as it is, and the same command goes on from here.")
+            raise
         now = gallery.info()
     choices = f"{now.engine} engine, {now.descriptor} descriptor, {now.method} method"
     say(f"Rebuilt {gallery.path}: {choices}, stranger rate {100 * now.stranger_rate:g}%.")

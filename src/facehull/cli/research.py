@@ -118,6 +118,7 @@ def calibrate(
     done = facehull.calibrate(folder, network, gallery=None if folder else call.gallery, **call.options)
     say_problems(done.unreadable, "Cannot read ")
     say(f"Wrote {done.path}. Of {done.people} people, each lies {done.separation} standard deviations from the others.")
+    say("Galleries with this network need `facehull rebuild` now. Deleting that file takes the calibration back.")
     finish(done.unreadable)
 
 

@@ -53,7 +53,7 @@ def calibrated_on_library(database: Database, engine: Engine, workers: Workers) 
     if len(samples) < FEWEST_FACES or len(sizes) < FEWEST_IN_ALL or (sizes > 1).sum() < FEWEST_PEOPLE:
         raise GalleryError(
             f"calibrating needs a library of {FEWEST_FACES} or more faces of {FEWEST_IN_ALL} people, {FEWEST_PEOPLE} of"
-            f" them in groups, and this one has {len(samples)} faces of {len(sizes)}, with {(sizes > 1).sum()} groups;"
+            f" them in groups, and this one has {len(samples)} faces, in {(sizes > 1).sum()} groups or loose;"
             " index more photos, or give `facehull calibrate` a folder of people"
         )
     rows = fair_sample(person)

@@ -1,6 +1,7 @@
 """Describing the stored crops again, for another engine, descriptor or network."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from facehull.face import Crop, Sample
 from facehull.parallel import batched, ordered_map
@@ -32,6 +33,9 @@ def rebuild(database: Database, engine: Engine, settings: Settings, workers: Wor
                 rebuilding.write_next(connection, space, batch)
             rebuilding.switch_to_next(connection)
             _work_out_again(connection, engine, before, settings)
+        elif heading := rebuilding.unfinished(connection):  # Going on with it must not take back this choice.
+            heading = replace(heading, method=settings.method, model=None, model_hash=None)
+            rebuilding.begin(connection, replace(heading, stranger_rate=settings.stranger_rate))
         write_settings(connection, settings)
         templates.drop_learned(connection)
 

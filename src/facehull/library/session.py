@@ -19,7 +19,7 @@ from facehull.library.snapshot import Snapshot, take_snapshot
 from facehull.matching.judge import Judge
 from facehull.media.sources import Excluded, Item, Sources, items_of
 from facehull.networks import NETWORKS
-from facehull.options import CUSTOM, Options, Progress, Setup, optional_path
+from facehull.options import CUSTOM, Options, Progress, Setup, optional_path, tell_licence
 from facehull.scanning.scanner import Workers
 from facehull.store import due, rebuilding
 from facehull.store.database import Database
@@ -152,6 +152,8 @@ class Session:
             asked, workers = setup_of(options), self.workers()
             is_bare = replace(options, models=None) == Options()
             former = (is_bare and self.database.read(rebuilding.unfinished)) or stored
+            if former is not stored:
+                tell_licence(former.descriptor)
             engine = self._calibrated(replace(_setup_for_rebuild(former, asked), aligned=False), workers)
             rate = options.rate_or(former.stranger_rate)
             settings = replace(_settings_of(engine), method=former.method, stranger_rate=rate)
@@ -193,7 +195,9 @@ class Session:
         return population
 
     def _calibrated_again(self) -> GalleryError:
-        return RecalibratedError(f"the network of {self.database.path} was calibrated again; run `facehull rebuild`")
+        return RecalibratedError(
+            f"the network of {self.database.path} was calibrated again, or lost its calibration; run `facehull rebuild`"
+        )
 
     def _for_new(self, workers: Workers) -> tuple[Engine, Settings]:
         setup = setup_of(self.options)

@@ -12,10 +12,10 @@ from facehull.errors import UsageError
 from facehull.face import Sample
 from facehull.library.calibrating import calibrated, calibrated_on_library
 from facehull.matching.fitting.cohort import Cohort, fair_sample
-from facehull.media.sources import Sources, items_of
+from facehull.media.sources import Sources
 from facehull.networks import NETWORKS
 from facehull.options import Options, PathLike
-from facehull.research.face_set import main_faces, no_faces_error
+from facehull.research.face_set import main_faces, no_faces_error, people_in
 from facehull.results import Problem
 from facehull.scanning.scan import Wanted
 from facehull.scanning.scanner import Workers, scan_files
@@ -60,7 +60,7 @@ def calibrate(
 
 def _samples_in(folder: Sources, engine: Engine, workers: Workers) -> tuple[list[Sample], Indices, tuple[Problem, ...]]:
     """The main faces of a fair sample of its files."""
-    items = [item for item in items_of(folder) if len(item.below) > 1]
+    items = people_in(folder)
     people = np.unique([item.below[0] for item in items], return_inverse=True)[1]
     rows = fair_sample(people)
     scans = list(scan_files([items[row] for row in rows], engine, Wanted(crops=True), workers))

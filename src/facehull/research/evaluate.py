@@ -70,12 +70,14 @@ def evaluate(
     `people` is a folder with a sub-folder for each person, or an array of features with their `labels`. `methods` are
     names and scikit-learn estimators. docs/python.md describes the rest, and the keywords are those of `Options`.
     """
-    chosen, (names, estimators) = Options(**options).without("method"), _methods(methods)
+    if "method" in options:
+        raise UsageError("the keyword is `methods`, which takes one or several")
+    chosen, (names, estimators) = Options(**options), _methods(methods)
     default = [] if exemplars or subspace or estimators else ["ranking" if chosen.model else "hull"]
     systems = [*systems_asked(names or default, _listed(exemplars), _listed(subspace)), *estimators]
     if _is_folder(people) != (labels is None) or (_is_folder(people) and sets is not None):
         raise UsageError("give a folder with a sub-folder for each person, or else features and their labels")
-    enrolled = Path(people).expanduser() if labels is None else face_set_from("row", people, labels, sets)
+    enrolled = Path(people).expanduser() if labels is None else face_set_from("people", people, labels, sets)
     probes, training = (_like(enrolled, *each) for each in (("probe", probe), ("train", train)))
     if isinstance(enrolled, FaceSet):
         chosen.without(*_FOR_PICTURES)
@@ -122,10 +124,8 @@ def _like(enrolled: Faces, what: str, given: Any) -> Faces | None:
     if given is None:
         raise UsageError("probe must be a tuple of features and labels, and perhaps their sets")
     faces = face_set_from(what, *given)
-    if (shape := faces.descriptors.shape[1:]) != enrolled.descriptors.shape[1:]:
-        raise UsageError(
-            f"the rows of {what} have the shape {shape}, and the people's {enrolled.descriptors.shape[1:]}"
-        )
+    if faces.descriptors.shape[1:] != enrolled.descriptors.shape[1:]:
+        raise UsageError(f"the rows of {what} must have the same shape as those of people")
     return faces
 
 

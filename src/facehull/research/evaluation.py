@@ -15,10 +15,10 @@ from facehull.core.samples import group_rows
 from facehull.errors import UnreadableError, UsageError
 from facehull.files import write_file
 from facehull.library.session import model_of
-from facehull.media.sources import Item, items_of
+from facehull.media.sources import Item
 from facehull.options import Options
 from facehull.research import protocols
-from facehull.research.face_set import FaceSet, read_face_set
+from facehull.research.face_set import FaceSet, items_in, people_in, read_face_set
 from facehull.research.features import OwnFeatures
 from facehull.research.pairs import draw_pairs, read_pairs
 from facehull.research.protocols import Report
@@ -50,7 +50,7 @@ class Evaluation:
             self._learner, self._model = replace(learner, model=trained.ranking), f"{options.model} {digest}"
 
     def on_pairs(self, folder: Path, pairs_file: Path) -> dict[str, Report]:
-        items, pairs = read_pairs(pairs_file, _items(folder))
+        items, pairs = read_pairs(pairs_file, items_in(folder))
         learner, faces = self._trained_learner(), self._read(items)
         if len(faces) != len(items):
             causes = "; ".join(f"{each.source}: {each.cause}" for each in self.unreadable[:3])
@@ -60,14 +60,14 @@ class Evaluation:
     def on_people(self, people: Faces, probe: Faces | None, enrol: int | None) -> dict[str, Report]:
         """Enrol `people` and probe with `probe`, or else split each person's files between the two."""
         crops = any(map(is_product, self.systems))
-        gallery = self._read(_people(people), crops=crops) if isinstance(people, Path) else people
-        probes = self._read(_people(probe)) if isinstance(probe, Path) else probe
+        gallery = self._read(people_in(people), crops=crops) if isinstance(people, Path) else people
+        probes = self._read(people_in(probe)) if isinstance(probe, Path) else probe
         if probes is None or enrol is not None:
             first = _first_files(gallery, enrol)
             gallery, probes = gallery.rows(first), probes or gallery.rows(~first)
         names = np.unique(gallery.with_faces().names)
         if len(names) < 2 or not np.isin(probes.names, names).any():
-            raise UsageError("evaluation needs two or more people, and photos of them left to probe with")
+            raise UsageError("evaluation needs two or more people, and photos of them left to probe with, named alike")
         learner = self._trained_learner()
         if learner.engine is None:  # The probes must have no part in it.
             learner = replace(learner, engine=OwnFeatures.measured_on(gallery))
@@ -107,7 +107,7 @@ class Evaluation:
     def _trained_learner(self) -> Learner:
         if self._train is None:
             return self._learner
-        faces = self._read(_items(self._train)).with_faces() if isinstance(self._train, Path) else self._train
+        faces = self._read(items_in(self._train)).with_faces() if isinstance(self._train, Path) else self._train
         labelled = self._labels and len(np.unique(faces.names)) > 1
         return replace(self._learner, descriptors=faces.descriptors, labels=faces.labels if labelled else None)
 
@@ -126,19 +126,6 @@ def save_reports(reports: dict[str, Report], settings: dict[str, Any], folder: P
     from facehull.research.plots import plot_reports
 
     plot_reports(reports, folder)
-
-
-def _items(folder: Path) -> list[Item]:
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder")
-    return list(items_of(folder))
-
-
-def _people(folder: Path) -> list[Item]:
-    items = [item for item in _items(folder) if len(item.below) > 1]
-    if not items:
-        raise UsageError(f"{folder} needs one sub-folder of photos for each person")
-    return items
 
 
 def _first_files(faces: FaceSet, count: int | None) -> np.ndarray:

@@ -1,17 +1,19 @@
 """A folder of people as arrays, for training and evaluation."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from facehull.arrays import Indices, Matrix
 from facehull.core.samples import group_rows
-from facehull.errors import NoFaceError
+from facehull.errors import NoFaceError, UsageError
 from facehull.face import Face, at_once
 from facehull.matching.candidates import candidates_in, prominence
-from facehull.media.sources import Item
+from facehull.media.sources import Item, Sources, items_of
 from facehull.results import Problem
 from facehull.scanning.scan import Scan, Wanted
 from facehull.scanning.scanner import Workers, scan_files
@@ -56,6 +58,19 @@ class FaceSet:
     @property
     def labels(self) -> Indices:
         return np.unique(self.names, return_inverse=True)[1]
+
+
+def items_in(folder: Path) -> list[Item]:
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder")
+    return list(items_of(folder))
+
+
+def people_in(folder: Sources) -> list[Item]:
+    found = items_in(Path(folder).expanduser()) if isinstance(folder, str | os.PathLike) else items_of(folder)
+    if not (items := [item for item in found if len(item.below) > 1]):
+        raise UsageError(f"{folder!s:.200} needs one sub-folder of photos for each person")
+    return items
 
 
 def no_faces_error(unreadable: Iterable[Problem]) -> NoFaceError:

@@ -13,7 +13,7 @@ from facehull.errors import UsageError
 def checked(estimator: Any) -> Any:
     is_estimator = hasattr(estimator, "get_params") and not isinstance(estimator, type)
     if not (is_estimator and (is_classifier(estimator) or hasattr(estimator, "transform"))):
-        raise UsageError(f"a method is a name, or a scikit-learn classifier or transformer, and not {estimator!r}")
+        raise UsageError(f"a method of your own must be a scikit-learn classifier or transformer, not {estimator!r}")
     return estimator
 
 

@@ -203,7 +203,7 @@ def _only_identifies(system: str) -> bool:
 def systems_asked(methods: Sequence[str], selectors: Sequence[str], spaces: Sequence[str]) -> list[str]:
     """These methods, and cells of the exemplar paper's table 1. "all" stands for every choice."""
     for method in methods:
-        check_choice("a system", method, SYSTEMS)
+        check_choice("a method", method, SYSTEMS)
     chosen = []
     for what, asked, allowed in (("exemplars", selectors, SELECTORS), ("subspace", spaces, SPACES)):
         for each in asked:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facehull.arrays import State
-from facehull.errors import NotCalibratedError
+from facehull.errors import ModelError, NotCalibratedError
 from facehull.files import replacing
 from facehull.networks import NETWORKS
 from facehull.options import Setup
@@ -40,6 +40,10 @@ def load_calibration(setup: Setup, identity: str | None = None) -> Calibration:
     is_shipped = not setup.network and (name not in NETWORKS or NETWORKS[str(name)].is_fitted)
     if is_shipped and not path.exists():
         return Calibration(fitted_population(setup.descriptor))
+    if setup.network and not setup.network.is_dir():
+        raise ModelError(
+            f"the network's folder {name} is not there; name its new place with `facehull rebuild --network`"
+        )
     remedy = (
         f"`facehull rebuild --network {name}` fits one to a library that you have indexed with another network,"
         f" and `facehull calibrate FOLDER_OF_PEOPLE --network {name}` to a folder"

@@ -14,7 +14,7 @@ from facehull.library.recognition.verify import Comparison
 from facehull.library.session import Session
 from facehull.matching.judge import Judge
 from facehull.networks import DEFAULT_NETWORK
-from facehull.options import DESCRIPTORS, STRANGER_RATE, Setup, check_rate
+from facehull.options import CUSTOM, DESCRIPTORS, STRANGER_RATE, Setup, check_rate
 from facehull.results import Appearance, Verdict
 from facehull.vision.calibration_file import load_calibration
 from facehull.vision.descriptors import block_count, space_of
@@ -32,6 +32,8 @@ def compare(
     `space` is what `detect` gave with them, by default that of the default network.
     """
     space = space or next((face.space for face in _faces_in(a) if face.space), DEFAULT_NETWORK)
+    if space.startswith(CUSTOM):
+        raise UsageError("descriptors of your own network need its calibration; use `compare` of a gallery that has it")
     check_choice("space", space, DESCRIPTORS)
     population = load_calibration(Setup(descriptor=space)).population
     first, second = (_as_described(side, space, population) for side in (a, b))
