@@ -50,10 +50,9 @@ def _encode(
             options = {"crf": "23" if fastest else "20", "preset": "ultrafast" if fastest else "veryfast"}
             picture = output.add_stream("libx264", rate=Fraction(clip.rate).limit_denominator(1001), options=options)
             picture.metadata["handler_name"] = label
-            encoder = picture.codec_context
-            encoder.pix_fmt, encoder.thread_type = "yuv420p", "AUTO"
-            picture.time_base = picture.codec_context.time_base = _TIME_BASE
             codec = picture.codec_context
+            codec.pix_fmt, codec.thread_type = "yuv420p", "AUTO"
+            picture.time_base = codec.time_base = _TIME_BASE
             codec.colorspace = codec.color_primaries = codec.color_trc = 1
             sound, started = _Sound(clip, output), False
             for part in clip.frames_and_sound():
@@ -62,9 +61,9 @@ def _encode(
                     continue
                 pixels = redraw(part)
                 if not started:  # H.264 wants even sides.
-                    encoder.height, encoder.width = (max(2, side // 2 * 2) for side in pixels.shape[:2])
-                frame = av.VideoFrame.from_ndarray(pixels[: encoder.height, : encoder.width], "rgb24")
-                frame = frame.reformat(encoder.width, encoder.height, "yuv420p", dst_colorspace="ITU709")
+                    codec.height, codec.width = (max(2, side // 2 * 2) for side in pixels.shape[:2])
+                frame = av.VideoFrame.from_ndarray(pixels[: codec.height, : codec.width], "rgb24")
+                frame = frame.reformat(codec.width, codec.height, "yuv420p", dst_colorspace="ITU709")
                 frame.pts, frame.time_base = round(max(part.time - clip.first, 0) / _TIME_BASE), _TIME_BASE
                 durations[frame.pts] = round(part.duration / _TIME_BASE)
                 output.mux(timed(picture.encode(frame)) + sound.ready())

@@ -43,10 +43,6 @@ def switch_to_next(connection: Connection) -> None:
     connection.execute("DELETE FROM samples WHERE id NOT IN (SELECT sample FROM crops)")
     described = "SELECT descriptor, strength FROM next_samples WHERE sample = id"
     connection.execute(f"UPDATE samples SET (descriptor, strength) = ({described})")
-    abandon(connection)
-
-
-def abandon(connection: Connection) -> None:
     connection.execute("DELETE FROM next_samples")
     connection.execute("DELETE FROM settings WHERE key = ?", (_NEXT,))
 
@@ -56,7 +52,7 @@ def dissolve_undecided_groups(connection: Connection) -> None:
     undecided = f"cluster NOT IN ({DECIDED_GROUPS})"
     were_in = f"SELECT face, cluster FROM guesses WHERE cluster != {LOOSE} AND {undecided}"
     connection.execute(f"INSERT OR REPLACE INTO former_groups {were_in}")
-    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE {undecided} OR cluster = {LOOSE}")
+    connection.execute(f"UPDATE guesses SET cluster = NULL WHERE {undecided}")
 
 
 def heir_number(connection: Connection, faces: list[int]) -> int | None:

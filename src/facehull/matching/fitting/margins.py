@@ -130,7 +130,7 @@ def _pair_levels(population: Population, fold: Fold) -> tuple[float, float]:
         fold.strangers[np.ix_(firsts, firsts)],
     )
     alike = np.where(strangers, likeness(directions, directions), -1)
-    linkage = Linkage.of(directions, len(directions), replace(population, grouping_margin=0.0))
+    linkage = Linkage.of(directions, len(directions), population)
     return (
         (np.quantile(alike.max(1), 1 - 4 * FALSE_LINKS) - linkage.needed(1.0)) / population.pair_spread,
         (np.quantile(alike[strangers], 1 - FALSE_TRACKS) - population.pair_location) / population.pair_spread,

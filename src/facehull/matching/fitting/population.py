@@ -19,7 +19,7 @@ FEWEST_PEOPLE = 10
 """With two photos each."""
 WEAKEST_SHARE = 0.02
 USUAL_STUDIO = 0.2
-"""The cosine between strangers from one studio, where none is measured. SFace has 0.20, and buffalo_s 0.24."""
+"""The cosine between strangers from one studio, where none is measured. On Yale B both networks have about 0.16."""
 _WIDEST_TAIL = 1.15
 """Over the spread that most strangers have. A wider one comes from one person who was taken for two."""
 _ACTIVITY = "Calibrating"
