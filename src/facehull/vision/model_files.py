@@ -51,7 +51,7 @@ def _from_folder(model: ModelFile, folder: Path) -> Path:
 
 
 def _download(model: ModelFile, progress: DownloadProgress | None, patient: bool) -> bytes:
-    from facehull.vision.hub import fetch, status_of
+    from facehull.hub import fetch, status_of
 
     report = partial(progress or (lambda *_: None), f"Downloading {model.name}")
     remedy = "try again online, or put the networks in a folder and name it in FACEHULL_MODELS or with --models"
